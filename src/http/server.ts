@@ -27,6 +27,7 @@ import { keptElsewhereRouter } from './registry/kept-elsewhere.ts';
 import { sendRegistryError } from './registry/protocol.ts';
 import { registryRouter } from './registry/routes.ts';
 import { serveSchemaById } from './registry/schema-by-id.ts';
+import { serveProduce } from './rest-proxy/produce-routes.ts';
 import { type ProxyServices, restProxyRouter } from './rest-proxy/routes.ts';
 import { serviceRouter } from './service-routes.ts';
 import { stageRouter } from './stage-routes.ts';
@@ -66,6 +67,7 @@ export function createHttpServer(services: Services): Server {
     if (!limits.admit(request, response)) return;
     // The hottest routes go ahead of Express, which costs more per request than they do.
     if (serveWrite(request, response)) return;
+    if (serveProduce(services, request, response)) return;
     if (!services.remoteRegistryUrl && serveSchemaById(services.registry, request, response)) return;
     identify(response);
     app(request, response);

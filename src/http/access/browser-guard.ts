@@ -9,6 +9,13 @@ export function isLoopback(host: string): boolean {
   return host === 'localhost' || host === '::1' || (isIP(host) === 4 && host.startsWith('127.'));
 }
 
+function nameOf(host: string): string {
+  return host
+    .toLowerCase()
+    .replace(/:\d*$/, '')
+    .replace(/^\[(.*)\]$/, '$1');
+}
+
 /**
  * Keeps web pages out: by `Origin`, and by `Host` for a page whose own name was pointed at this server.
  * The guard throws a refusal, and returns true if it has answered a preflight.
@@ -32,16 +39,10 @@ export function browserGuard(
   let lastHost = '';
 
   return (request, response) => {
-    const { host = '', origin } = request.headers;
-    if (!anyHost && host !== lastHost) {
-      if (
-        !isOwn(
-          host
-            .toLowerCase()
-            .replace(/:\d*$/, '')
-            .replace(/^\[(.*)\]$/, '$1'),
-        )
-      ) {
+    const { host, origin } = request.headers;
+    // A browser always sends a host. A load balancer's health check may not.
+    if (!anyHost && host !== lastHost && host) {
+      if (!isOwn(nameOf(host))) {
         throw new Problem(403, 'foreign-host', `This server is not ${host}. If it is, add it to --allowed-hosts.`);
       }
       lastHost = host;

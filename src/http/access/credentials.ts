@@ -14,6 +14,9 @@ const REMEMBER_TOKEN_MS = 60_000;
 export interface Identity {
   readonly caller: string;
   readonly rights: Rights;
+  /** The last request that these rights were enough for, as a producer sends the same one again and again. */
+  lastUrl: string | undefined;
+  lastMethod: string | undefined;
 }
 
 /** Tells who an Authorization header stands for. */
@@ -55,7 +58,8 @@ export class Credentials {
   }
 
   #remember(header: string, caller: string, grants: readonly string[], until?: number): Identity {
-    const identity = { caller, rights: new Rights(grants, this.#ownership), until };
+    const rights = new Rights(grants, this.#ownership);
+    const identity = { caller, rights, until, lastUrl: undefined, lastMethod: undefined };
     this.#byHeader.set(header, identity);
     return identity;
   }

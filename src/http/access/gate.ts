@@ -1,8 +1,5 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { LRUCache } from 'lru-cache';
 import type { StageConfig } from '../../pipeline/stage-config.ts';
-import { nameBehindDeadTopic } from '../../topics/dead-letters/letter.ts';
-import { valueSubjects } from '../../topics/subjects.ts';
 import type { TopicConfig } from '../../topics/topic-config.ts';
 import { setCaller } from '../caller.ts';
 import { Problem } from '../problem.ts';
@@ -10,10 +7,10 @@ import { sendRefusal } from '../refusal.ts';
 import type { AccessConfig } from './access-config.ts';
 import { browserGuard, isLoopback } from './browser-guard.ts';
 import { Credentials, type Identity } from './credentials.ts';
-import { type Ownership, setRights } from './grants.ts';
-import { type RouteRights, routeRights, type StageConfigs } from './route-rights.ts';
-
-const MAX_CACHED_URLS = 5000;
+import { setRights } from './grants.ts';
+import { type Recheck, setRecheck } from './lapse.ts';
+import { ownershipOf } from './ownership.ts';
+import { isPublic, requireRights, type StageConfigs } from './route-rights.ts';
 
 export interface GateConfig extends AccessConfig {
   readonly stages?: Readonly<Record<string, StageConfig>>;
@@ -37,38 +34,54 @@ export async function openGate(config: GateConfig, address: string): Promise<Gat
   const stages = new Map(Object.entries(config.stages ?? {}));
   const guardBrowsers = browserGuard(config, address);
   const credentials = closed ? await Credentials.open(config, ownershipOf(config.topics ?? {}, stages)) : undefined;
-  const routes = new LRUCache<string, RouteRights & { readonly method?: string }>({ max: MAX_CACHED_URLS });
-  const routeOf = (request: IncomingMessage): RouteRights => {
-    const { method, url = '' } = request;
-    let route = routes.get(url);
-    if (!route || route.method !== method) {
-      route = { ...routeRights(request, stages), method };
-      routes.set(url, route);
-    }
-    return route;
-  };
-
   return {
     close: () => credentials?.close(),
-    guard: (serve) => (request, response) => {
-      try {
-        if (guardBrowsers(request, response)) return;
-        const { check } = routeOf(request);
-        const admit = (identity?: Identity): void => {
-          if (identity) {
-            setCaller(request, identity.caller);
-            setRights(request, identity.rights);
-            check?.(identity.rights);
-          }
-          serve(request, response);
-        };
-        const identity = check && credentials?.identify(request.headers.authorization);
-        if (identity instanceof Promise) identity.then(admit).catch((error: unknown) => refuse(response, error));
-        else admit(identity);
-      } catch (error) {
-        refuse(response, error);
-      }
+    guard: (serve) => {
+      const next = credentials ? signedIn(credentials, stages, serve) : serve;
+      return (request, response) => {
+        try {
+          if (!guardBrowsers(request, response)) next(request, response);
+        } catch (error) {
+          refuse(response, error);
+        }
+      };
     },
+  };
+}
+
+/** Serves only those whose credentials cover the request. The listener throws a refusal that it need not wait for. */
+function signedIn(credentials: Credentials, stages: StageConfigs, serve: RequestListener): RequestListener {
+  const admit = (request: IncomingMessage, identity: Identity): void => {
+    const { method, url } = request;
+    if (url !== identity.lastUrl || method !== identity.lastMethod) {
+      requireRights(request, identity.rights, stages);
+      identity.lastUrl = url;
+      identity.lastMethod = method;
+    }
+    setCaller(request, identity.caller);
+    setRights(request, identity.rights);
+    setRecheck(request, recheck);
+  };
+  const recheck: Recheck = async (request) => admit(request, await credentials.identify(request.headers.authorization));
+  const serveOnceVerified = async (
+    request: IncomingMessage,
+    response: ServerResponse,
+    identity: Promise<Identity>,
+  ): Promise<void> => {
+    try {
+      admit(request, await identity);
+      serve(request, response);
+    } catch (error) {
+      refuse(response, error);
+    }
+  };
+  return (request, response) => {
+    if (!isPublic(request)) {
+      const identity = credentials.identify(request.headers.authorization);
+      if (identity instanceof Promise) return void serveOnceVerified(request, response, identity);
+      admit(request, identity);
+    }
+    serve(request, response);
   };
 }
 
@@ -76,18 +89,4 @@ function refuse(response: ServerResponse, error: unknown): void {
   // Naming Basic would have a browser ask for a password, and then send it with any page's requests.
   if (error instanceof Problem && error.status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
   sendRefusal(response, error);
-}
-
-function ownershipOf(topics: Readonly<Record<string, TopicConfig>>, stages: StageConfigs): Ownership {
-  const users = new Map<string, string[]>();
-  for (const [topic, config] of Object.entries(topics)) {
-    for (const subject of valueSubjects(topic, config)) users.set(subject, [...(users.get(subject) ?? []), topic]);
-  }
-  return {
-    sourceOfLetters: (topic) => {
-      const name = nameBehindDeadTopic(topic);
-      return name === undefined ? undefined : (stages.get(name)?.from ?? name);
-    },
-    topicsOfSubject: (subject) => users.get(subject) ?? /^(.+)-(?:key|value)$/.exec(subject)?.slice(1) ?? [],
-  };
 }

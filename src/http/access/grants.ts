@@ -79,13 +79,15 @@ function forbidden(right: Right, name: string): Problem {
 }
 
 const UNLIMITED = new Rights(['admin:*'], { sourceOfLetters: () => undefined, topicsOfSubject: () => [] });
-const rightsByRequest = new WeakMap<IncomingMessage, Rights>();
+const GRANTED = Symbol('rights');
+
+type Admitted = IncomingMessage & { [GRANTED]?: Rights };
 
 /** Unlimited where the server asks for no credentials. */
-export function rightsOf(request: IncomingMessage): Rights {
-  return rightsByRequest.get(request) ?? UNLIMITED;
+export function rightsOf(request: Admitted): Rights {
+  return request[GRANTED] ?? UNLIMITED;
 }
 
-export function setRights(request: IncomingMessage, rights: Rights): void {
-  rightsByRequest.set(request, rights);
+export function setRights(request: Admitted, rights: Rights): void {
+  request[GRANTED] = rights;
 }

@@ -2,56 +2,54 @@ import type { IncomingMessage } from 'node:http';
 import type { StageConfig } from '../../pipeline/stage-config.ts';
 import { groupOf } from '../../pipeline/stages/stage.ts';
 import { deadTopicOf } from '../../topics/dead-letters/letter.ts';
+import { paramsOf } from '../path-params.ts';
 import { Call } from '../registry/call.ts';
 import { EVERYTHING, type Right, type Rights } from './grants.ts';
 
-/** Throws unless these rights are enough. */
-export type Check = (rights: Rights) => void;
 export type StageConfigs = ReadonlyMap<string, StageConfig>;
 
-type Need = (call: Call, stages: StageConfigs) => Check;
-
-export interface RouteRights {
-  /** Absent where no credentials are needed. */
-  readonly check?: Check;
+interface Asked {
+  readonly request: IncomingMessage;
+  readonly params: Readonly<Record<string, string>>;
+  readonly stages: StageConfigs;
 }
 
-function onTopics(right: Right, ...topics: string[]): Check {
-  return (rights) => {
-    for (const each of topics) rights.requireTopic(right, each);
-  };
-}
+/** Throws unless these rights are enough. */
+type Need = (rights: Rights, asked: Asked) => void;
 
 /** For a route that tells nothing about any name, or whose handler shows only what the caller may see. */
-const signedIn: Need = () => () => undefined;
+const signedIn: Need = () => undefined;
 
 function everything(right: Right): Need {
-  return () => onTopics(right, EVERYTHING);
+  return (rights) => rights.requireTopic(right, EVERYTHING);
 }
 
 function topic(right: Right): Need {
-  return ({ params }) => onTopics(right, params.topic);
+  return (rights, { params }) => rights.requireTopic(right, params.topic);
 }
 
 function subject(right: Right): Need {
-  return ({ subject: name }) =>
-    (rights) =>
-      rights.requireSubject(right, name);
+  return (rights, { request, params }) => rights.requireSubject(right, new Call(request, params).subject);
 }
 
-const readLetters: Need = ({ params }) => onTopics('read', deadTopicOf(params.name));
-const readStage: Need = ({ params }, stages) => onTopics('read', stages.get(params.name)?.from ?? EVERYTHING);
+const readLetters: Need = (rights, { params }) => rights.requireTopic('read', deadTopicOf(params.name));
 
-const manageStage: Need = ({ params }, stages) => {
+const readStage: Need = (rights, { params, stages }) =>
+  rights.requireTopic('read', stages.get(params.name)?.from ?? EVERYTHING);
+
+const manageStage: Need = (rights, { params, stages }) => {
   const { from = EVERYTHING, to = EVERYTHING } = stages.get(params.name) ?? {};
-  return onTopics('admin', from, to);
+  rights.requireTopic('admin', from);
+  rights.requireTopic('admin', to);
 };
 
-const manageLetters: Need = (call, stages) =>
-  stages.has(call.params.name) ? manageStage(call, stages) : onTopics('admin', call.params.name);
+const manageLetters: Need = (rights, asked) =>
+  asked.stages.has(asked.params.name) ? manageStage(rights, asked) : rights.requireTopic('admin', asked.params.name);
 
-const moveGroup: Need = ({ params }, stages) =>
-  onTopics([...stages.keys()].some((stage) => groupOf(stage) === params.group) ? 'admin' : 'read', params.topic);
+const moveGroup: Need = (rights, { params, stages }) => {
+  const isOfStage = [...stages.keys()].some((stage) => groupOf(stage) === params.group);
+  rights.requireTopic(isOfStage ? 'admin' : 'read', params.topic);
+};
 
 const TOPIC = '/v1/topics/{topic}';
 const GROUP = '/v1/groups/{group}/topics/{topic}';
@@ -61,6 +59,7 @@ const SUBJECT = `${CONTEXT}/subjects/{subject}`;
 
 /** Each is a method and a path, as a regular expression in which `{name}` is a segment. */
 const NEEDS: Record<string, Need> = {
+  [`POST ${TOPIC}/records`]: topic('write'),
   [`POST ${SUBJECT}/versions`]: subject('schema-write'),
   [`DELETE ${SUBJECT}(/versions/[^/]+)?`]: subject('admin'),
   [`(PUT|DELETE) ${CONTEXT}/(config|mode)(/{subject})?`]: subject('admin'),
@@ -68,7 +67,6 @@ const NEEDS: Record<string, Need> = {
   'POST /v1/stages/{name}/(pause|resume|restart|limit)': manageStage,
   'POST /v1/dead-letters/{name}/(replay|discard)': manageLetters,
   'DELETE /v1/quality/[^/]+/baseline': everything('admin'),
-  [`POST ${TOPIC}/records`]: topic('write'),
   [`GET ${TOPIC}/(records|partitions/[^/]+/pages/[^/]+)`]: topic('read'),
   [`GET ${TOPIC}/(schema|offsets)`]: topic('describe'),
   'POST /v1/decode': signedIn,
@@ -99,7 +97,7 @@ const NEEDS: Record<string, Need> = {
   [`(GET|POST) ${CONTEXT}`]: signedIn,
 };
 
-const PUBLIC = /^GET \/(healthz\/?|readyz\/?|console(\/.*)?)$/;
+const PUBLIC_URL = /^\/(?:healthz\/?|readyz\/?|console(?:\/[^?]*)?)(?:\?|$)/;
 /** Express reads a URL with any other character by other rules, and could find another route than we do. */
 const PLAIN_URL = /^[!"$-~]+$/;
 
@@ -108,17 +106,15 @@ const ROUTES = Object.entries(NEEDS).map(([route, need]) => ({
   need,
 }));
 
-/** What a request needs, by its method and URL alone. One that is not listed here needs `admin:*`. */
-export function routeRights(request: IncomingMessage, stages: StageConfigs): RouteRights {
+export function isPublic({ method, url = '' }: IncomingMessage): boolean {
+  return (method === 'GET' || method === 'HEAD') && PUBLIC_URL.test(url) && PLAIN_URL.test(url);
+}
+
+/** Throws unless the rights cover a request, by its method and URL alone. One that is not listed needs `admin:*`. */
+export function requireRights(request: IncomingMessage, rights: Rights, stages: StageConfigs): void {
   const { method, url = '' } = request;
   const line = PLAIN_URL.test(url) ? `${method === 'HEAD' ? 'GET' : method} ${url.split('?', 1)[0]}` : '';
-  if (PUBLIC.test(line)) return {};
-  for (const { pattern, need } of ROUTES) {
-    const match = pattern.exec(line);
-    if (!match) continue;
-    const given = Object.entries(match.groups ?? {}).filter(([, text]) => text !== undefined);
-    const params = Object.fromEntries(given.map(([name, text]) => [name, decodeURIComponent(text)]));
-    return { check: need(new Call(request, params), stages) };
-  }
-  return { check: onTopics('admin', EVERYTHING) };
+  const route = ROUTES.find(({ pattern }) => pattern.test(line));
+  if (route) route.need(rights, { request, params: paramsOf(route.pattern.exec(line)), stages });
+  else rights.requireTopic('admin', EVERYTHING);
 }

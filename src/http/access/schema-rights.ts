@@ -1,11 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import type { Reference } from '../../registry/commands.ts';
 import type { Registry } from '../../registry/registry.ts';
-import type { SchemaSource } from '../../registry/schema-source.ts';
 import type { StoredVersion } from '../../registry/state.ts';
 import { DEFAULT_CONTEXT, qualified } from '../../registry/subject-name.ts';
 import { describeRef, type SchemaRef } from '../../serde/frame.ts';
-import { callerOf } from '../caller.ts';
 import { Problem } from '../problem.ts';
 import { EVERYTHING, rightsOf } from './grants.ts';
 
@@ -48,20 +46,6 @@ export function requireReferences(
   context = DEFAULT_CONTEXT,
 ): void {
   for (const { subject } of references) rightsOf(request).requireSubject('describe', qualified(subject, context));
-}
-
-/** For routes that register what a request brings with its records. */
-export function schemasFor(request: IncomingMessage, schemas: SchemaSource): SchemaSource {
-  const registerText: SchemaSource['registerText'] = async (subject, text) => {
-    rightsOf(request).requireSubject('schema-write', subject);
-    return schemas.registerText(subject, text, callerOf(request));
-  };
-  return new Proxy(schemas, {
-    get: (target, name) => {
-      const member = name === 'registerText' ? registerText : Reflect.get(target, name);
-      return typeof member === 'function' ? member.bind(target) : member;
-    },
-  });
 }
 
 function refuse(ref: SchemaRef): never {

@@ -2,11 +2,12 @@ import { outline } from '../../avro/encode/outline.ts';
 import { Members } from './members.ts';
 import { V3_LEVELS, V3_RECORD, type V3Producer } from './produce-v3.ts';
 import { CODE, ProxyError } from './proxy-error.ts';
+import type { Reply } from './reply.ts';
 
 const MAX_ENTRIES = 1000;
 
 /** `records:batch`: each entry has an id, by which the reply lists it as a success or a failure. */
-export async function batchV3(producer: V3Producer, body: Buffer): Promise<{ status: number; reply: object }> {
+export async function batchV3(producer: V3Producer, body: Buffer): Promise<Reply> {
   if (body.length === 0) throw new ProxyError(CODE.emptyBody, 'The request has no body.');
   const given = new Members(outline(body, V3_LEVELS + 2), 'the request', ['entries']).list('entries');
   const entries = given.map((entry) => new Members(entry, 'an entry', ['id', ...V3_RECORD]));
@@ -27,5 +28,5 @@ export async function batchV3(producer: V3Producer, body: Buffer): Promise<{ sta
     .map(({ error_code: _, ...success }) => success);
   const failures = results.filter(({ error_code }) => error_code !== 200);
   const isOutage = successes.length === 0 && failures.some(({ error_code }) => error_code === CODE.retriable);
-  return { status: isOutage ? 503 : 207, reply: { successes, failures } };
+  return { status: isOutage ? 503 : 207, json: JSON.stringify({ successes, failures }) };
 }

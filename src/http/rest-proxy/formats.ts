@@ -3,10 +3,13 @@ import { compileEncoder, type Encoder } from '../../avro/encode/compile.ts';
 import { encodeJson } from '../../avro/encode/document.ts';
 import type { Outline } from '../../avro/encode/outline.ts';
 import { parseSchema } from '../../avro/parse.ts';
+import { ascii } from '../../avro/runtime/ascii.ts';
 import type { Side } from '../../serde/frame.ts';
 import { withoutLength } from '../../serde/framing.ts';
 import type { Part, PartWriter } from '../../topics/write/part-writer.ts';
 import { CODE, ProxyError } from './proxy-error.ts';
+
+const { BACKSLASH, QUOTE, SPACE } = ascii;
 
 export type SchemalessFormat = 'BINARY' | 'STRING' | 'JSON';
 
@@ -15,11 +18,26 @@ const CONTENT_ENCODERS: Readonly<Record<'BINARY' | 'STRING', Encoder>> = {
   STRING: withoutLength(compileEncoder(parseSchema('"string"'))),
 };
 
+export const NULL_PART: Part = { bytes: null };
+
+/** Parsing the JSON would round its numbers. */
+function withoutSpace(json: Buffer): Buffer {
+  const kept = Buffer.allocUnsafe(json.length);
+  let size = 0;
+  let inString = false;
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) inString = !inString;
+    if (inString || byte > SPACE) kept[size++] = byte;
+    if (byte === BACKSLASH) kept[size++] = json[++at];
+  }
+  return kept.subarray(0, size);
+}
+
 export function bytesOf(format: SchemalessFormat, what: string, { json }: Outline): Buffer {
   if (format === 'JSON') {
     if (!isUtf8(json)) throw new ProxyError(CODE.badRequest, `At ${what}: the JSON is not UTF-8.`);
-    // Parsing it would round its numbers.
-    return Buffer.from(json.toString('latin1').replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, '$1'), 'latin1');
+    return withoutSpace(json);
   }
   const encoded = encodeJson(CONTENT_ENCODERS[format], json);
   if ('avro' in encoded) return encoded.avro;
@@ -33,7 +51,7 @@ export async function schemalessPart(
   format: SchemalessFormat,
   data: Outline | undefined,
 ): Promise<Part> {
-  if (data === undefined) return { bytes: null };
+  if (data === undefined) return NULL_PART;
   await writer.guard(side, undefined);
   return { bytes: bytesOf(format, side, data) };
 }

@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
 import type { Outline } from '../../avro/encode/outline.ts';
 import { excerpt, quoted } from '../../avro/excerpt.ts';
+import { ascii } from '../../avro/runtime/ascii.ts';
 import { CODE, ProxyError } from './proxy-error.ts';
 
 /** Roughly what a record of a request takes in memory besides its bytes. */
@@ -7,8 +9,9 @@ export const RECORD_BYTES = 1024;
 
 const NULL = Buffer.from('null');
 
-export function isNull(value: Outline | undefined): boolean {
-  return value === undefined || value.json.equals(NULL);
+/** No other JSON starts as null does. */
+export function unlessNull(value: Outline | undefined): Outline | undefined {
+  return value?.json[0] === NULL[0] ? undefined : value;
 }
 
 export function jsonOf(value: Outline | undefined): Buffer {
@@ -20,49 +23,54 @@ export class Members<Name extends string> {
   readonly #members: ReadonlyMap<string, Outline>;
 
   constructor(object: Outline, what: string, names: readonly Name[]) {
-    this.#members = object.members ?? refuse(what, 'an object', object);
-    for (const name of this.#members.keys()) {
-      if (!names.includes(name as Name)) {
-        throw new ProxyError(
-          CODE.badRequest,
-          `Unrecognized field ${quoted(name)} in ${what}, which has ${names.join(', ')}.`,
-        );
-      }
-    }
+    this.#members = object.members ?? refuseKind(what, 'an object', object);
+    for (const name of this.#members.keys()) if (!names.includes(name as Name)) refuseName(name, what, names);
   }
 
   get(name: Name): Outline | undefined {
-    const value = this.#members.get(name);
-    return isNull(value) ? undefined : value;
+    return unlessNull(this.#members.get(name));
   }
 
   string(name: Name): string | undefined {
     const value = this.get(name);
     if (value === undefined) return undefined;
-    return value.json[0] === 0x22 ? JSON.parse(value.json.toString()) : refuse(`"${name}"`, 'a string', value);
+    if (value.json[0] !== ascii.QUOTE) refuseKind(`"${name}"`, 'a string', value);
+    const text: string = JSON.parse(value.json.toString());
+    // Either fault would be stored as U+FFFD.
+    return isUtf8(value.json) && text.isWellFormed() ? text : refuseKind(`"${name}"`, 'text in UTF-8', value);
   }
 
-  /** In quotes too, as REST Proxy takes it. */
   integer(name: Name): number | undefined {
-    const value = this.get(name);
-    if (value === undefined) return undefined;
-    const digits = /^"?(-?\d{1,10})"?$/.exec(value.json.toString('latin1', 0, 20))?.[1];
-    return digits === undefined ? refuse(`"${name}"`, 'a whole number', value) : Number(digits);
+    return integerOf(this.get(name), name);
   }
 
   list(name: Name): readonly Outline[] {
     const value = this.get(name);
-    return value === undefined ? [] : (value.items ?? refuse(`"${name}"`, 'an array', value));
+    return value === undefined ? [] : (value.items ?? refuseKind(`"${name}"`, 'an array', value));
   }
 
   choice<Choice extends string>(name: Name, choices: readonly Choice[]): Choice | undefined {
     const value = this.get(name);
     const text = this.string(name)?.toUpperCase();
-    return value && (choices.find((choice) => choice === text) ?? refuse(`"${name}"`, choices.join(' or '), value));
+    return value && (choices.find((choice) => choice === text) ?? refuseKind(`"${name}"`, choices.join(' or '), value));
   }
 }
 
-function refuse(what: string, expected: string, { json }: Outline): never {
+/** In quotes too, as REST Proxy takes it. */
+export function integerOf(value: Outline | undefined, name: string): number | undefined {
+  if (value === undefined) return undefined;
+  const digits = /^"?(-?\d{1,10})"?$/.exec(value.json.toString('latin1', 0, 20))?.[1];
+  return digits === undefined ? refuseKind(`"${name}"`, 'a whole number', value) : Number(digits);
+}
+
+export function refuseName(name: string, what: string, names: readonly string[]): never {
+  throw new ProxyError(
+    CODE.badRequest,
+    `Unrecognized field ${quoted(name)} in ${what}, which has ${names.join(', ')}.`,
+  );
+}
+
+export function refuseKind(what: string, expected: string, { json }: Outline): never {
   throw new ProxyError(
     CODE.badRequest,
     `Expected ${expected} as ${what}, got ${excerpt(json.toString('utf8', 0, 500))}.`,

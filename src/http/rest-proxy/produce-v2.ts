@@ -1,125 +1,124 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { type Outline, outline } from '../../avro/encode/outline.ts';
-import type { SchemaSource } from '../../registry/schema-source.ts';
+import type { Outline } from '../../avro/encode/outline.ts';
+import { mebibytes } from '../../avro/runtime/limits.ts';
 import type { Side } from '../../serde/frame.ts';
-import type { Hold } from '../../topics/write/check-body.ts';
-import type { Part, PartFate, PartWriter, ReadyRecord } from '../../topics/write/part-writer.ts';
-import { refuseSchemaType, schemalessPart } from './formats.ts';
-import { jsonOf, Members, RECORD_BYTES } from './members.ts';
+import { MAX_ENCODED_BYTES } from '../../topics/write/check-body.ts';
+import type { Part, PartFate, ReadyRecord } from '../../topics/write/part-writer.ts';
+import { Allowance } from '../limits/allowance.ts';
+import { NULL_PART, refuseSchemaType, schemalessPart } from './formats.ts';
+import { jsonOf } from './members.ts';
 import { CODE, fateError, ProxyError, toProxyError } from './proxy-error.ts';
-import { chosenVersion } from './schema-choice.ts';
+import type { Reply } from './reply.ts';
+import { chosenVersion, type Destination } from './schema-choice.ts';
+import { Turns } from './turns.ts';
+import { readV2Body, type V2Body } from './v2-body.ts';
 
 export const V2_FORMATS = ['avro', 'json', 'binary', 'jsonschema', 'protobuf'] as const;
 export type V2Format = (typeof V2_FORMATS)[number];
-
-const REQUEST = ['records', 'key_schema', 'key_schema_id', 'value_schema', 'value_schema_id'] as const;
-const RECORD = ['key', 'value', 'partition'] as const;
-const RECORDS_BETWEEN_PAUSES = 2000;
-
-type Request = Members<(typeof REQUEST)[number]>;
 
 interface SideFormat {
   readonly schemaId: number | null;
   readonly encode: (data: Outline | undefined) => Part | Promise<Part>;
 }
 
-export interface V2Produce {
-  readonly schemas: SchemaSource;
-  readonly writer: PartWriter;
-  readonly format: V2Format;
-  readonly hold: Hold | undefined;
-  /** From the path. */
-  readonly partition: number | undefined;
-}
+const NO_DATA: SideFormat = { schemaId: null, encode: () => NULL_PART };
 
-/** Encodes every record or none, and then stores each by itself. */
-export async function produceV2(produce: V2Produce, body: Buffer): Promise<{ status: number; reply: object }> {
-  if (body.length === 0) throw new ProxyError(CODE.unprocessable, 'The request has no body.');
-  const request = new Members(outline(body, 3), 'the request', REQUEST);
-  const items = request.list('records');
-  produce.hold?.(items.length * RECORD_BYTES);
-  const records = items.map((item) => new Members(item, 'a record', RECORD));
-  if (records.length === 0) throw new ProxyError(CODE.unprocessable, '"records" must hold at least one record.');
-  const key = await sideFormat(
-    produce,
-    request,
-    'key',
-    records.some((record) => record.get('key')),
-  );
-  const value = await sideFormat(
-    produce,
-    request,
-    'value',
-    records.some((record) => record.get('value')),
-  );
+const SIDES = {
+  key: { schema: 'key_schema', id: 'key_schema_id', missing: CODE.keySchemaMissing },
+  value: { schema: 'value_schema', id: 'value_schema_id', missing: CODE.valueSchemaMissing },
+} as const;
+
+/** Encodes every record or none, and then stores each by itself. `partition` is the one that the path names. */
+export async function produceV2(
+  destination: Destination,
+  format: V2Format,
+  partition: number | undefined,
+  bytes: Buffer,
+): Promise<Reply> {
+  if (bytes.length === 0) throw new ProxyError(CODE.unprocessable, 'The request has no body.');
+  const { request, writer } = destination;
+  const hold = Allowance.of(request)?.hold;
+  const body = await readV2Body(bytes, hold);
+  if (body.records.length === 0) throw new ProxyError(CODE.unprocessable, '"records" must hold at least one record.');
+  const keys = await sideFormat(destination, format, body, 'key');
+  const values = await sideFormat(destination, format, body, 'value');
 
   const ready: ReadyRecord[] = [];
-  for (const record of records) {
-    let bytes: number;
+  const turns = new Turns();
+  let encodedBytes = 0;
+  for (const record of body.records) {
     try {
-      const parts = { key: await key.encode(record.get('key')), value: await value.encode(record.get('value')) };
-      bytes = (parts.key.bytes?.length ?? 0) + (parts.value.bytes?.length ?? 0);
-      ready.push(
-        await produce.writer.assemble({ ...parts, partition: record.integer('partition') ?? produce.partition }),
-      );
+      let key = keys.encode(record.key);
+      if (key instanceof Promise) key = await key;
+      let value = values.encode(record.value);
+      if (value instanceof Promise) value = await value;
+      ready.push(await writer.assemble({ key, value, partition: record.partition ?? partition }));
     } catch (error) {
       const { code, message } = toProxyError(error);
       throw new ProxyError(code, `Record ${ready.length}: ${message}`);
     }
-    produce.hold?.(bytes);
-    if (ready.length % RECORDS_BETWEEN_PAUSES === 0) await yieldToOthers();
+    const size = ready[ready.length - 1].record.bytes.length;
+    encodedBytes += size;
+    if (encodedBytes > MAX_ENCODED_BYTES) throw tooMuchAvro();
+    hold?.(size);
+    // Defaults can make a record larger than its text, and spaces smaller.
+    if (turns.isOverAfter(size + (record.key?.json.length ?? 0) + (record.value?.json.length ?? 0)))
+      await yieldToOthers();
   }
 
-  const offsets = (await (await produce.writer.send(ready)).fates).map(entryOf);
-  const isRetriable = offsets.some(({ error_code }) => error_code === CODE.retriable);
-  const status = offsets.some(({ error_code }) => error_code === null) ? 200 : isRetriable ? 503 : 422;
-  return { status, reply: { offsets, key_schema_id: key.schemaId, value_schema_id: value.schemaId } };
+  const fates = await (await writer.send(ready)).fates;
+  let offsets = '';
+  for (const fate of fates) {
+    offsets += `${offsets && ','}${entryOf(fate)}`;
+    if (turns.isOverAfter(0)) await yieldToOthers();
+  }
+  const json = `{"offsets":[${offsets}],"key_schema_id":${keys.schemaId},"value_schema_id":${values.schemaId}}`;
+  return { status: statusOf(fates), json };
 }
 
-async function sideFormat(
-  { schemas, writer, format }: V2Produce,
-  request: Request,
+function sideFormat(
+  destination: Destination,
+  format: V2Format,
+  { request, records }: V2Body,
   side: Side,
-  hasData: boolean,
-): Promise<SideFormat> {
+): SideFormat | Promise<SideFormat> {
+  const { writer } = destination;
+  const hasData = records.some((record) => record[side] !== undefined);
   if (format === 'binary' || format === 'json') {
-    return {
-      schemaId: null,
-      encode: (data) => schemalessPart(writer, side, format === 'json' ? 'JSON' : 'BINARY', data),
-    };
+    const type = format === 'json' ? 'JSON' : 'BINARY';
+    return hasData ? { schemaId: null, encode: (data) => schemalessPart(writer, side, type, data) } : NO_DATA;
   }
   if (format !== 'avro') refuseSchemaType(format);
-  const text = request.string(`${side}_schema`);
-  const id = request.integer(`${side}_schema_id`);
+  const names = SIDES[side];
+  const text = request.string(names.schema);
+  const id = request.integer(names.id);
   if (text !== undefined && id !== undefined)
-    throw new ProxyError(CODE.badRequest, `Send ${side}_schema or ${side}_schema_id, not both.`);
+    throw new ProxyError(CODE.badRequest, `Send ${names.schema} or ${names.id}, not both.`);
   if (text === undefined && id === undefined) {
-    if (!hasData) return { schemaId: null, encode: () => ({ bytes: null }) };
-    throw new ProxyError(
-      CODE[`${side}SchemaMissing`],
-      `The request has ${side}s, but neither ${side}_schema nor ${side}_schema_id.`,
-    );
+    if (!hasData) return NO_DATA;
+    throw new ProxyError(names.missing, `The request has ${side}s, but neither ${names.schema} nor ${names.id}.`);
   }
-  const version = await chosenVersion(schemas, writer, side, { text, id });
-  const encode = writer.encoder(side, version);
-  return { schemaId: version.id, encode: (data) => encode(jsonOf(data)) };
+  return chosenVersion(destination, side, { text, id }).then((version) => {
+    const encode = writer.encoder(side, version);
+    return { schemaId: version.id, encode: (data) => encode(jsonOf(data)) };
+  });
 }
 
-interface Entry {
-  readonly partition: number | null;
-  readonly offset: number | null;
-  readonly error_code: number | null;
-  readonly error: string | null;
+function tooMuchAvro(): ProxyError {
+  const limit = mebibytes(MAX_ENCODED_BYTES);
+  return new ProxyError(CODE.tooLarge, `A request may hold at most ${limit} of Avro. Send it in parts.`);
 }
 
-function entryOf(fate: PartFate): Entry {
+/** Written by hand, as `JSON.stringify` would take about as long as encoding the record did. */
+function entryOf(fate: PartFate): string {
   if (fate.status === 'stored')
-    return { partition: fate.partition, offset: fate.offset, error_code: null, error: null };
+    return `{"partition":${fate.partition},"offset":${fate.offset},"error_code":null,"error":null}`;
   const { code, message } = fateError(fate);
-  return {
-    partition: null,
-    offset: null,
-    error_code: code === CODE.retriable ? code : CODE.kafkaError,
-    error: message,
-  };
+  const error_code = code === CODE.retriable ? code : CODE.kafkaError;
+  return JSON.stringify({ partition: null, offset: null, error_code, error: message });
+}
+
+function statusOf(fates: readonly PartFate[]): number {
+  if (fates.some(({ status }) => status === 'stored')) return 200;
+  return fates.some((fate) => fate.status !== 'stored' && fateError(fate).code === CODE.retriable) ? 503 : 422;
 }

@@ -1,13 +1,15 @@
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Outline } from '../../avro/encode/outline.ts';
 import type { Header } from '../../log/record.ts';
-import type { SchemaSource, SchemaVersion } from '../../registry/schema-source.ts';
+import type { SchemaVersion } from '../../registry/schema-source.ts';
 import type { Side } from '../../serde/frame.ts';
 import { instantOf } from '../../topics/instant.ts';
 import type { Part, PartFate, PartWriter, ReadyRecord } from '../../topics/write/part-writer.ts';
-import { bytesOf, refuseSchemaType, schemalessPart } from './formats.ts';
+import { bytesOf, NULL_PART, refuseSchemaType, schemalessPart } from './formats.ts';
 import { jsonOf, Members } from './members.ts';
 import { CODE, fateError, ProxyError, toProxyError } from './proxy-error.ts';
-import { chosenVersion, type SchemaChoice } from './schema-choice.ts';
+import { chosenVersion, type Destination, type SchemaChoice } from './schema-choice.ts';
+import { Turns } from './turns.ts';
 
 export const V3_RECORD = ['partition_id', 'headers', 'timestamp', 'key', 'value'] as const;
 /** How deep a record's own members go: `headers`, one header, and its `value`. */
@@ -37,14 +39,14 @@ type AvroFormat = { readonly version: SchemaVersion; readonly encode: (json: Buf
 
 /** Takes the records of one v3 request, each of which has a format and a fate of its own. */
 export class V3Producer {
-  readonly #schemas: SchemaSource;
+  readonly #destination: Destination;
   readonly #writer: PartWriter;
   readonly #clusterId: string;
   readonly #formats = new Map<string, Promise<AvroFormat>>();
 
-  constructor(schemas: SchemaSource, writer: PartWriter, clusterId: string) {
-    this.#schemas = schemas;
-    this.#writer = writer;
+  constructor(destination: Destination, clusterId: string) {
+    this.#destination = destination;
+    this.#writer = destination.writer;
     this.#clusterId = clusterId;
   }
 
@@ -54,7 +56,12 @@ export class V3Producer {
     this.#formats.clear();
     this.#writer.refresh();
     const results: (Prepared | ProxyError)[] = [];
-    for (const record of records) results.push(await this.#prepare(record).catch(toProxyError));
+    const turns = new Turns();
+    for (const record of records) {
+      const result = await this.#prepare(record).catch(toProxyError);
+      results.push(result);
+      if (turns.isOverAfter(result instanceof ProxyError ? 0 : result.record.bytes.length)) await yieldToOthers();
+    }
     const prepared = results.filter((result): result is Prepared => !(result instanceof ProxyError));
     const { fates } = prepared.length > 0 ? await this.#writer.send(prepared) : { fates: Promise.resolve([]) };
     const receipts = fates.then((list) => {
@@ -83,7 +90,7 @@ export class V3Producer {
   }
 
   async #part(side: Side, given: Outline | undefined): Promise<DescribedPart> {
-    if (given === undefined) return { bytes: null };
+    if (given === undefined) return NULL_PART;
     const members = new Members(given, `"${side}"`, PART);
     const type = members.choice('type', TYPES);
     const choice = schemaChoice(members, type);
@@ -102,7 +109,7 @@ export class V3Producer {
   }
 
   async #avroFormat(side: Side, choice: SchemaChoice): Promise<AvroFormat> {
-    const version = await chosenVersion(this.#schemas, this.#writer, side, choice);
+    const version = await chosenVersion(this.#destination, side, choice);
     return { version, encode: this.#writer.encoder(side, version) };
   }
 

@@ -7,6 +7,7 @@ import { toProblem } from '../problem.ts';
 import { sendFailure } from '../reply.ts';
 
 export const V2_TYPE = 'application/vnd.kafka.v2+json';
+export const V3_TYPE = 'application/json';
 
 /** REST Proxy's `error_code` values. */
 export const CODE = {
@@ -66,6 +67,6 @@ export function fateError(fate: Exclude<PartFate, { status: 'stored' }>): ProxyE
 
 export function sendProxyError(response: ServerResponse, error: unknown): void {
   const { status, code, message } = toProxyError(error, response);
-  const type = response.req.url?.startsWith('/v3/') ? 'application/json' : V2_TYPE;
+  const type = response.req.url?.startsWith('/v3/') ? V3_TYPE : V2_TYPE;
   sendFailure(response, status, type, { error_code: code, message });
 }

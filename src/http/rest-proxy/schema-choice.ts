@@ -1,3 +1,4 @@
+import type { IncomingMessage } from 'node:http';
 import { parseSchema } from '../../avro/parse.ts';
 import { isNamed, type Schema } from '../../avro/schema.ts';
 import { SchemaError } from '../../avro/schema-error.ts';
@@ -5,7 +6,16 @@ import type { SchemaSource, SchemaVersion } from '../../registry/schema-source.t
 import type { Side } from '../../serde/frame.ts';
 import { type SubjectStrategy, subjectOfType } from '../../topics/subjects.ts';
 import type { PartWriter } from '../../topics/write/part-writer.ts';
+import { rightsOf } from '../access/grants.ts';
+import { callerOf } from '../caller.ts';
 import { CODE, ProxyError } from './proxy-error.ts';
+
+/** Where a request's records go, and where their schemas are. */
+export interface Destination {
+  readonly request: IncomingMessage;
+  readonly schemas: SchemaSource;
+  readonly writer: PartWriter;
+}
 
 /** How a request names the schema of a key or value. With none of `text`, `id` and `version`, it means the latest. */
 export interface SchemaChoice {
@@ -18,14 +28,18 @@ export interface SchemaChoice {
 
 /** Finds the chosen schema. One that is given as text is registered if it is new. */
 export async function chosenVersion(
-  schemas: SchemaSource,
-  writer: PartWriter,
+  { request, schemas, writer }: Destination,
   side: Side,
   choice: SchemaChoice,
 ): Promise<SchemaVersion> {
   const subject = choice.subject ?? (await subjectOf(schemas, writer, side, choice));
   await writer.guard(side, subject);
-  if (choice.text !== undefined) return schemas.registerText(subject, choice.text);
+  if (choice.text !== undefined) {
+    rightsOf(request).requireSubject('schema-write', subject);
+    return schemas.registerText(subject, choice.text, callerOf(request));
+  }
+  // The faults of a record would spell out the schema of any subject. A topic's own are covered by its grant.
+  if (subject !== `${writer.topic}-${side}`) rightsOf(request).requireSubject('describe', subject);
   if (choice.id !== undefined) {
     const found = await schemas.versionWithId(subject, choice.id);
     if (found) return found;

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { outline } from '../../avro/encode/outline.ts';
+import { watchForLapse } from '../access/lapse.ts';
 import { bodyChunks, MAX_BODY_BYTES } from '../body.ts';
 import { Allowance } from '../limits/allowance.ts';
+import { identify } from '../telemetry/request-context.ts';
 import { Members, RECORD_BYTES } from './members.ts';
 import { ObjectSplitter } from './object-splitter.ts';
 import { failure, type Receipt, V3_LEVELS, V3_RECORD, type V3Producer, type V3Record } from './produce-v3.ts';
-import { CODE, ProxyError, toProxyError } from './proxy-error.ts';
+import { CODE, ProxyError, toProxyError, V3_TYPE } from './proxy-error.ts';
 
 const MAX_BATCHES_IN_FLIGHT = 16;
 /** A client may wait for the status before it sends anything. */
@@ -42,6 +44,33 @@ async function* batchesOf(request: IncomingMessage): AsyncGenerator<Batch> {
   splitter.end();
 }
 
+/** Throws the refusal as soon as the sender loses its access, also while the stream is idle. */
+async function* untilLapse(request: IncomingMessage, batches: AsyncGenerator<Batch>): AsyncGenerator<Batch> {
+  let refusal: unknown;
+  let interrupt: ((refusal: unknown) => void) | undefined;
+  const lapse = watchForLapse(request, (error) => {
+    refusal = error;
+    interrupt?.(error);
+  });
+  try {
+    while (refusal === undefined) {
+      // A race with one lasting promise would keep every batch in memory.
+      const next = await new Promise<IteratorResult<Batch>>((resolve, reject) => {
+        interrupt = reject;
+        batches.next().then(resolve, reject);
+      });
+      if (next.done) return;
+      yield next.value;
+    }
+    throw refusal;
+  } finally {
+    clearInterval(lapse);
+    // What is left of the body would block the next request on this connection.
+    const drop = (): unknown => request.resume();
+    batches.return(undefined).then(drop, drop);
+  }
+}
+
 /** Answers each record with a receipt, in order, while the request is still open. */
 export async function streamV3(
   producer: V3Producer,
@@ -52,7 +81,7 @@ export async function streamV3(
   allowance?.openStream();
   const closed = once(response, 'close');
   const begin = (status: number): void => {
-    if (!response.headersSent) response.writeHead(status, { 'Content-Type': 'application/json' }).flushHeaders();
+    if (!response.headersSent) response.writeHead(status, { 'Content-Type': V3_TYPE }).flushHeaders();
   };
   const write = async (receipts: readonly Receipt[]): Promise<void> => {
     begin(200);
@@ -62,13 +91,14 @@ export async function streamV3(
   const impatience = setTimeout(begin, STATUS_WAIT_MS, 200);
   const writes = [Promise.resolve()];
   try {
-    for await (const { records, bytes } of batchesOf(request)) {
+    for await (const { records, bytes } of untilLapse(request, batchesOf(request))) {
       clearTimeout(impatience);
       const overhead = records.length * RECORD_BYTES;
       allowance?.hold(overhead);
       const { receipts } = await producer.send(records);
       // The status waits for the first records, so that an outage is a 503.
       if (!response.headersSent && (await receipts).every(({ error_code }) => error_code === CODE.retriable)) {
+        identify(response);
         response.setHeader('Retry-After', '1').setHeader('Connection', 'close');
         begin(503);
         await write(await receipts);
@@ -90,8 +120,6 @@ export async function streamV3(
     await write([failure(fault)]);
   } finally {
     clearTimeout(impatience);
-    // What is left of the body would block the next request on this connection.
-    request.resume();
   }
   if (!response.headersSent) throw new ProxyError(CODE.emptyBody, 'The request has no body.');
   await writes.at(-1);

@@ -1,0 +1,109 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { SchemaSource } from '../../registry/schema-source.ts';
+import type { Topics } from '../../topics/topics.ts';
+import { MAX_BODY_BYTES, mediaTypeOf, readBody } from '../body.ts';
+import { Allowance } from '../limits/allowance.ts';
+import { paramsOf } from '../path-params.ts';
+import { traceOf } from '../telemetry/request-context.ts';
+import { batchV3 } from './batch-v3.ts';
+import { produceV2, V2_FORMATS, type V2Format } from './produce-v2.ts';
+import { V3Producer } from './produce-v3.ts';
+import { CODE, ProxyError, sendProxyError, V2_TYPE, V3_TYPE } from './proxy-error.ts';
+import { sendReply } from './reply.ts';
+import type { Destination } from './schema-choice.ts';
+import { streamV3 } from './stream-v3.ts';
+
+export interface ProduceServices {
+  readonly topics: Topics;
+  readonly schemas: SchemaSource;
+}
+
+type Params = Readonly<Record<string, string>>;
+type Serve = (destination: Destination, params: Params, response: ServerResponse) => Promise<void>;
+
+/** How many times its size a batch of short entries takes once it is parsed. */
+const PARSED_GROWTH = 8;
+const FORMAT_OF_TYPE: ReadonlyMap<string, V2Format> = new Map(
+  V2_FORMATS.map((format) => [`application/vnd.kafka.${format}.v2+json`, format]),
+);
+
+const serveV2: Serve = async (destination, params, response) => {
+  const { request } = destination;
+  const format = FORMAT_OF_TYPE.get(request.headers['content-type'] ?? '') ?? FORMAT_OF_TYPE.get(mediaTypeOf(request));
+  if (format === undefined)
+    throw new ProxyError(415, `Content-Type must be one of ${[...FORMAT_OF_TYPE.keys()].slice(0, 3).join(', ')}.`);
+  if (params.partition !== undefined && !/^\d{1,9}$/.test(params.partition))
+    throw new ProxyError(CODE.partitionNotFound, 'A partition is a number from 0.');
+  const partition = params.partition === undefined ? undefined : Number(params.partition);
+  sendReply(
+    response,
+    V2_TYPE,
+    await produceV2(destination, format, partition, await readBody(request, MAX_BODY_BYTES)),
+  );
+};
+
+const serveStream: Serve = (destination, { id }, response) =>
+  streamV3(producerV3(destination, id), destination.request, response);
+
+const serveBatch: Serve = async (destination, { id }, response) => {
+  const producer = producerV3(destination, id);
+  const body = await readBody(destination.request, MAX_BODY_BYTES);
+  // It is parsed in one go, so a server that is busy refuses it before that.
+  Allowance.of(destination.request)?.expect(body.length * PARSED_GROWTH);
+  sendReply(response, V3_TYPE, await batchV3(producer, body));
+};
+
+/** By path, as Express spells it. */
+const HANDLERS: Readonly<Record<string, Serve>> = {
+  '/topics/:topic': serveV2,
+  '/topics/:topic/partitions/:partition': serveV2,
+  '/v3/clusters/:id/topics/:topic/records': serveStream,
+  '/v3/clusters/:id/topics/:topic/records\\:batch': serveBatch,
+};
+
+const ROUTES = Object.entries(HANDLERS).map(([path, serve]) => ({
+  path,
+  pattern: new RegExp(`^${path.replace(/\/:(\w+)/g, '/(?<$1>[^/?#]+)')}/?(?:\\?|$)`),
+  serve,
+}));
+
+export const PRODUCE_PATHS: readonly string[] = Object.keys(HANDLERS);
+
+/** Serves REST Proxy's produce routes, ahead of Express. False for any other request. */
+export function serveProduce(
+  { topics, schemas }: ProduceServices,
+  request: IncomingMessage & { route?: { readonly path: string } },
+  response: ServerResponse,
+): boolean {
+  if (request.method !== 'POST') return false;
+  for (const route of ROUTES) {
+    const match = route.pattern.exec(request.url ?? '');
+    if (match === null) continue;
+    // Where Express leaves it, for the metrics.
+    request.route = route;
+    try {
+      refuseIdempotencyKey(request);
+      const params = paramsOf(match);
+      const writer = topics.partWriter(params.topic, traceOf(request));
+      route.serve({ request, schemas, writer }, params, response).catch((error) => sendProxyError(response, error));
+    } catch (error) {
+      sendProxyError(response, error);
+    }
+    return true;
+  }
+  return false;
+}
+
+/** Passing over it would have its sender retry in good faith, and store the records twice. */
+function refuseIdempotencyKey({ headers }: IncomingMessage): void {
+  if (headers['idempotency-key'] === undefined) return;
+  throw new ProxyError(
+    CODE.badRequest,
+    'Nothing was written, as this route cannot honour an Idempotency-Key. Leave it out, or write to /v1/topics/{topic}/records.',
+  );
+}
+
+function producerV3(destination: Destination, clusterId: string): V3Producer {
+  if (mediaTypeOf(destination.request) !== V3_TYPE) throw new ProxyError(415, `Content-Type must be ${V3_TYPE}.`);
+  return new V3Producer(destination, clusterId);
+}
