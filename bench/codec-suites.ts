@@ -1,8 +1,9 @@
 import avsc from 'avsc';
 import { Child, childScript } from './child.ts';
 import type { Setup } from './children/codec-loop.ts';
+import { CONTENTS } from './contents.ts';
 import { bodiesOf, checkEncoded, type Shape } from './shapes.ts';
-import { SPELLINGS } from './spellings.ts';
+import { SPELLINGS, type Spelling } from './spellings.ts';
 import type { Contender, Suite } from './suite.ts';
 
 const RECORDS_PER_BODY = 1000;
@@ -15,16 +16,20 @@ const TIME_SHARE = 0.5;
 /** What a contender is given, and the records that it must arrive at. */
 type Task = (shape: Shape) => { readonly setup: Setup; readonly expected: Shape };
 
-export function encodeSuite(spelling?: string): Suite {
+export const encodeSuites: readonly Suite[] = [
+  encodeSuite('encode'),
+  ...Object.entries(SPELLINGS).map(([name, spell]) => encodeSuite(`encode-${name}`, spell)),
+  ...Object.entries(CONTENTS).map(([name, shapes]) => ({ ...encodeSuite(`encode-${name}`), shapes })),
+];
+
+function encodeSuite(name: string, spell: Spelling = (record) => record): Suite {
   const task: Task = (shape) => {
-    const records = shape.records.map((record, index) =>
-      spelling ? SPELLINGS[spelling](record, index, shape) : record,
-    );
+    const records = shape.records.map((record, index) => spell(record, index, shape));
     const batches = bodiesOf({ ...shape, records }, RECORDS_PER_BODY).map((body) => [Buffer.from(body)]);
-    return { setup: { schemaText: shape.schemaText, batches }, expected: shape };
+    return { setup: { schemaText: shape.schemaText, form: shape.form, batches }, expected: shape };
   };
   return {
-    name: spelling ? `encode-${spelling}` : 'encode',
+    name,
     title: `JSON bytes to checked Avro bytes, in bodies of ${RECORDS_PER_BODY} records`,
     headgate: contender('headgate', task, 'headgate-encoder'),
     peers: [contender('JSON.parse + avsc', task, 'avsc-encoder')],

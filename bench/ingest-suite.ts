@@ -61,7 +61,7 @@ function againstStacks(name: string, traffic: Traffic): Suite {
     name,
     title: `HTTP to Kafka with acks=all, ${describeTraffic(traffic)}`,
     needsWarmBroker: true,
-    fits: (shape) => !traffic.keyed || keyField(shape) !== undefined,
+    shapes: (all) => all.filter((shape) => !traffic.keyed || keyField(shape) !== undefined),
     headgate: contender('headgate', startHeadgate, traffic),
     peers: ['plain', 'tuned'].map((kind) =>
       contender(`${kind} stack`, (setup) => startPeer(`${kind}-stack`, setup), traffic),

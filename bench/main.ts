@@ -4,7 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { type KafkaBroker, startKafka } from '../scripts/kafka-broker.ts';
 import { ceilingSuite } from './ceiling-suite.ts';
 import { runCheckSuite } from './check-suite.ts';
-import { decodeSuite, encodeSuite } from './codec-suites.ts';
+import { decodeSuite, encodeSuites } from './codec-suites.ts';
 import { consumeSuite } from './consume-suite.ts';
 import { runFilesSuite } from './files-suite.ts';
 import { BATCHES, ingestSuites, SINGLES } from './ingest-suite.ts';
@@ -14,15 +14,14 @@ import { readSuite } from './read-suite.ts';
 import { registryHttpSuites } from './registry-http-suites.ts';
 import { runRegistrySuite } from './registry-suite.ts';
 import { Table } from './report.ts';
+import { readSchema, schemaNames } from './schema-folder.ts';
 import type { Server } from './servers.ts';
-import { loadShape, type Shape, shapeNames } from './shapes.ts';
-import { SPELLINGS } from './spellings.ts';
+import { type Shape, shapeOf } from './shapes.ts';
 import { runStagesSuite } from './stages-suite.ts';
 import type { Context, Suite } from './suite.ts';
 
 const suitesAgainst = (registry?: Server, proxy?: Server): Suite[] => [
-  encodeSuite(),
-  ...Object.keys(SPELLINGS).map(encodeSuite),
+  ...encodeSuites,
   decodeSuite(false),
   decodeSuite(true),
   ...ingestSuites,
@@ -103,10 +102,11 @@ try {
 }
 await (await kafka)?.stop();
 
-async function runSuite({ name, title, headgate, peers, needsWarmBroker, fits }: Suite, all: Shape[]): Promise<void> {
-  const shapes = fits ? all.filter(fits) : all;
-  if (shapes.length < all.length)
-    console.log(`\n${name}: ${all.length - shapes.length} shapes do not fit, and are left out`);
+async function runSuite(
+  { name, title, headgate, peers, needsWarmBroker, shapes: choose }: Suite,
+  all: Shape[],
+): Promise<void> {
+  const shapes = choose?.(all) ?? all;
   if (shapes.length === 0) return;
   // Else whoever went first would pay for the broker's own warm-up.
   if (needsWarmBroker) await peers[0]?.measure(shapes[0], context);
@@ -123,12 +123,12 @@ async function runSuite({ name, title, headgate, peers, needsWarmBroker, fits }:
 }
 
 function loadShapes(folder: string): Shape[] {
-  const names = shapeNames(folder);
+  const names = schemaNames(folder);
   const unknown = options.shape?.find((name) => !names.includes(name));
   if (unknown) program.error(`There is no shape ${unknown}. The shapes are ${names.join(', ')}`, { exitCode: 2 });
   const shapes = (options.shape ?? names).flatMap((name) => {
     try {
-      const shape = loadShape(folder, name);
+      const shape = shapeOf(name, readSchema(folder, name));
       const mean = (items: readonly (string | Buffer)[]): number =>
         Math.round(items.reduce((sum, item) => sum + Buffer.byteLength(item), 0) / items.length);
       console.log(`${name}: a record has ${mean(shape.records)} bytes as JSON and ${mean(shape.encoded)} as Avro`);

@@ -21,16 +21,22 @@ const AVSC_KIND: Partial<Record<Schema['type'], string>> = {
   fixed: 'bytes',
 };
 
-/** Seeded, varied records in the JSON that Headgate and plain avsc both accept. Throws if the schema has none. */
-export function sampleRecords(schema: Schema, count: number): unknown[] {
-  const random = new Random();
-  return Array.from({ length: count }, () => sample(random, schema, '', 0));
+/** Replaces the usual strings, or floats and doubles. */
+export interface Style {
+  text?(random: Random, fieldName: string): string;
+  fraction?(random: Random): number;
 }
 
-function sample(random: Random, schema: Schema, name: string, depth: number): unknown {
+/** Seeded, varied records in the JSON that Headgate and plain avsc both accept. Throws if the schema has none. */
+export function sampleRecords(schema: Schema, count: number, style: Style = {}): unknown[] {
+  const random = new Random();
+  return Array.from({ length: count }, () => sample(random, style, schema, '', 0));
+}
+
+function sample(random: Random, style: Style, schema: Schema, name: string, depth: number): unknown {
   if (depth > MAX_DEPTH) throw new Error('its records never end');
   if (!isPlainJson(schema)) throw new Error(`plain avsc cannot take the field "${name}" from JSON`);
-  const inner = (child: Schema, childName = name): unknown => sample(random, child, childName, depth + 1);
+  const inner = (child: Schema, childName = name): unknown => sample(random, style, child, childName, depth + 1);
   const several = <Item>(child: Schema, make: () => Item): Item[] =>
     depth < SPARSE_DEPTH && isPlainJson(child) ? random.list(1, 3, make) : [];
 
@@ -42,10 +48,11 @@ function sample(random: Random, schema: Schema, name: string, depth: number): un
       return sampleInteger(random, schema);
     case 'float':
     case 'double':
+      if (style.fraction) return style.fraction(random);
       if (/latitude|longitude/i.test(name)) return Number((random.fraction() * 180 - 90).toFixed(6));
       return Number(random.magnitude(3).toFixed(1 + random.below(schema.type === 'float' ? 2 : 4)));
     case 'string':
-      return schema.logical?.kind === 'uuid' ? sampleUuid(random) : sampleText(random, name);
+      return schema.logical?.kind === 'uuid' ? sampleUuid(random) : (style.text ?? sampleText)(random, name);
     case 'enum':
       return random.pick(schema.symbols);
     case 'array':

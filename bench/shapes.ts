@@ -1,12 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import avsc from 'avsc';
 import { parseSchema } from '../src/avro/parse.ts';
-import { sampleRecords } from './sample-records.ts';
+import type { Setup } from './children/codec-loop.ts';
+import { type Style, sampleRecords } from './sample-records.ts';
 
 /** Enough that no contender meets the same record often. */
-const RECORD_COUNT = 4000;
+export const RECORD_COUNT = 4000;
 
 export interface Shape {
   readonly name: string;
@@ -17,24 +16,15 @@ export interface Shape {
   readonly records: readonly string[];
   /** Each record as avsc encodes it. */
   readonly encoded: readonly Buffer[];
-}
-
-/** The shapes in a folder and below it: each `.avsc` file's path, without that ending. */
-export function shapeNames(folder: string): string[] {
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.avsc'))
-    .map((file) => file.slice(0, -'.avsc'.length))
-    .sort();
+  readonly form?: Setup['form'];
 }
 
 /** Throws if the peers cannot run the schema as it stands. */
-export function loadShape(folder: string, name: string): Shape {
-  // Trimming takes off a byte order mark too.
-  const schemaText = readFileSync(join(folder, `${name}.avsc`), 'utf8').trim();
+export function shapeOf(name: string, schemaText: string, style?: Style): Shape {
   const schema = parseSchema(schemaText);
   if (schema.type !== 'record') throw new Error('it is not a record');
   const type = avsc.Type.forSchema(JSON.parse(schemaText));
-  const values = sampleRecords(schema, RECORD_COUNT);
+  const values = sampleRecords(schema, RECORD_COUNT, style);
   const records = values.map((value) => JSON.stringify(value));
   return { name, schemaText, type, records, encoded: values.map((value) => type.toBuffer(value)) };
 }

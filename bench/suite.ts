@@ -25,8 +25,8 @@ export interface Suite {
   readonly name: string;
   readonly title: string;
   readonly needsWarmBroker?: boolean;
-  /** Whether the suite can run this shape. By default it can run all. */
-  fits?(shape: Shape): boolean;
+  /** What it runs, given the folder's shapes. By default it runs those. */
+  shapes?(all: readonly Shape[]): Shape[];
   readonly headgate: Contender;
   readonly peers: readonly Contender[];
 }

@@ -3,6 +3,8 @@
 export interface Setup {
   readonly schemaText: string;
   readonly readerText?: string;
+  /** Where the JSON is not what plain avsc takes. */
+  readonly form?: 'logical-text' | 'bare-unions';
   /** For an encoder each is one JSON body, and for a decoder a list of framed messages. */
   readonly batches: readonly (readonly Buffer[])[];
 }
