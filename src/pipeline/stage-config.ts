@@ -25,6 +25,8 @@ export interface MaskConfig {
   readonly fields: readonly string[];
   readonly keyEnv?: string;
   readonly with?: Literal;
+  /** The default is to hash a key that would give a masked value away. */
+  readonly recordKey?: 'hash' | 'keep';
 }
 
 export interface ModuleConfig {

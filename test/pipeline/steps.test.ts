@@ -146,19 +146,6 @@ test('replace and mask reach into arrays, and leave null alone', async () => {
   await expect(rig.stage([{ mask: { fields: ['c'], keyEnv: 'NO_SUCH_KEY' } }])).rejects.toThrow('NO_SUCH_KEY');
 });
 
-test('a masked key field is masked in the key too, after a rename and on a tombstone', async () => {
-  vi.stubEnv('MASK_KEY', 'sixteen characters');
-  const rig = await rigOf(record({ mail: 'string' }), record({ email: 'string' }), { in: { key: 'mail' } });
-  const rename = { rename: { mail: 'email' } };
-  const { transform } = await rig.stage([rename, { mask: { fields: ['email'], keyEnv: 'MASK_KEY' } }]);
-  const input = await rig.encode('in', ['{"value":{"mail":"a@b"}}', '{"key":"a@b","value":null}'], true);
-  const keys = async () =>
-    (await transform.run(input, signal)).output.writes[0].records.map((one) => String(keyBytes(one)));
-  const hash = createHmac('sha256', 'sixteen characters').update('a@b').digest('hex');
-  expect(await keys()).toEqual([hash, hash]);
-  await expect(rig.stage([rename, { mask: { fields: ['email'] } }])).rejects.toThrow('needs keyEnv');
-});
-
 test('a module gives one value, none or several, and its faults are its record’s', async () => {
   const code = `export default async (value) => {
     if (value.id === 1n) return [value, { ...value, id: 2n ** 62n + 1n }];

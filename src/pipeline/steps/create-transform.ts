@@ -2,38 +2,25 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { branchName } from '../../avro/schema.ts';
 import { type LogRecord, NULL_SPAN, type StoredRecord } from '../../log/record.ts';
 import type { SchemaSource } from '../../registry/schema-source.ts';
-import { Fault } from '../../topics/cel/exact.ts';
 import { memoized } from '../../topics/cel/json-parts.ts';
 import { type Datum, printed, tagged } from '../../topics/cel/row.ts';
-import { headersJson } from '../../topics/read/text-or-bytes.ts';
 import { schemaOfAll } from '../../topics/subjects.ts';
 import type { Topics } from '../../topics/topics.ts';
 import { type Binding, RecordList } from '../../topics/write/binding.ts';
 import { Placement } from '../../topics/write/placement.ts';
 import type { TopicWriter } from '../../topics/write/topic-writer.ts';
-import type { CommandConfig, StageConfig, StepConfig } from '../stage-config.ts';
 import type { Origin, Trace, Transform, TransformResult } from '../transform.ts';
 import { Batch, type Course, type Step, type Watcher } from './batch.ts';
-import { retyped } from './code-values.ts';
-import { CommandStep } from './command.ts';
-import { compileStep, isDeclarative } from './declarative.ts';
-import type { CodeStep } from './flow.ts';
-import { type KeyMask, keyMaskOf } from './key-mask.ts';
-import { loadModule } from './module.ts';
+import { KeyMasks } from './key-mask.ts';
+import { closeSteps, openSteps, type StepContext } from './open-steps.ts';
 import { remover } from './paths.ts';
 import { type Reading, Source } from './source.ts';
-import { stepFault, stepLabel } from './step-fault.ts';
 import { type Encoded, encodeOutputs, type Output } from './target.ts';
 import { leftOutPaths } from './versions.ts';
 
-export interface TransformOptions {
-  readonly name: string;
-  readonly config: StageConfig;
+export interface TransformOptions extends StepContext {
   readonly topics: Topics;
   readonly schemas: SchemaSource;
-  /** Kept from commands. */
-  readonly secretVariables?: readonly string[];
-  readonly warn: (message: string) => void;
 }
 
 /** Few enough to encode in one turn of the event loop. */
@@ -41,50 +28,8 @@ const OUTPUTS_PER_CHECK = 2000;
 
 /** Rejects if a step can never run. */
 export async function createTransform(options: TransformOptions): Promise<Transform> {
-  const steps: Step[] = [];
-  for (const [index, config] of (options.config.steps ?? []).entries()) {
-    const label = stepLabel(config, index);
-    try {
-      steps.push({ label, ...(await stepOf(config, options)) });
-    } catch (thrown) {
-      await closeAll(steps);
-      throw thrown instanceof Fault ? new Error(`${label}: ${thrown.message}`) : thrown;
-    }
-  }
-  return new StepTransform(options, steps);
-}
-
-async function stepOf(
-  step: StepConfig,
-  options: TransformOptions,
-): Promise<{ apply: ReturnType<typeof compileStep> } | { code: CodeStep }> {
-  const fault = stepFault(step);
-  if (fault) throw new Fault(fault);
-  if (isDeclarative(step)) return { apply: compileStep(step) };
-  return { code: 'module' in step ? await loadModule(step, options.config.folder ?? '.') : commandStep(step, options) };
-}
-
-function commandStep(step: CommandConfig, { name, config, secretVariables, warn }: TransformOptions): CodeStep {
-  const command = new CommandStep(step, { folder: config.folder ?? '.', stage: name, secretVariables, warn });
-  return {
-    run: async (items, destination, signal) => {
-      const lines = items.map(({ value, record }) => ({
-        key: printed(record.key()),
-        value: printed(value),
-        headers: headersJson(record.headers),
-      }));
-      return (await command.run(lines, signal)).map((reply, at) =>
-        'failure' in reply
-          ? new Fault(reply.failure)
-          : reply.values.map((json) => retyped(json.toString().trim(), items[at].value, destination)),
-      );
-    },
-    close: () => command.close(),
-  };
-}
-
-async function closeAll(steps: readonly Step[]): Promise<void> {
-  await Promise.all(steps.map((step) => ('code' in step ? step.code.close() : undefined)));
+  const keyMasks = new KeyMasks(options.topics.keyField(options.config.from));
+  return new StepTransform(options, await openSteps(options, keyMasks), keyMasks);
 }
 
 interface Passed {
@@ -100,15 +45,15 @@ class StepTransform implements Transform {
   readonly #options: TransformOptions;
   readonly #steps: readonly Step[];
   readonly #source: Source;
-  readonly #keyMask: KeyMask | undefined;
+  readonly #keyMasks: KeyMasks;
   readonly #warned = new Set<string>();
   readonly #aimedAt = memoized((binding: Binding) => this.#aim(binding));
 
-  constructor(options: TransformOptions, steps: readonly Step[]) {
+  constructor(options: TransformOptions, steps: readonly Step[], keyMasks: KeyMasks) {
     const { topics, schemas, config } = options;
     this.#options = options;
     this.#steps = steps;
-    this.#keyMask = keyMaskOf(config.steps ?? [], topics.keyField(config.from));
+    this.#keyMasks = keyMasks;
     this.#source = new Source(schemas, config.from, topics.valueSubjects(config.from));
   }
 
@@ -146,7 +91,7 @@ class StepTransform implements Transform {
   }
 
   close(): Promise<void> {
-    return closeAll(this.#steps);
+    return closeSteps(this.#steps);
   }
 
   async #pass(
@@ -157,12 +102,18 @@ class StepTransform implements Transform {
   ): Promise<Passed> {
     const inputs = await this.#source.inputs(stored);
     let binding = await writer.binding();
-    const batch = new Batch(inputs, { ...this.#aimedAt(binding), steps: this.#steps, watch, signal });
+    const batch = new Batch(inputs, {
+      ...this.#aimedAt(binding),
+      steps: this.#steps,
+      keyMasks: this.#keyMasks,
+      watch,
+      signal,
+    });
     const outputs = await batch.run();
-    let encoded = await encodeAll(outputs, binding, this.#keyMask);
+    let encoded = await encodeAll(outputs, binding);
     // Another node may just have registered the version that takes them.
     const latest = encoded.some(Array.isArray) ? await writer.binding(true) : binding;
-    if (latest !== binding) encoded = await encodeAll(outputs, latest, this.#keyMask);
+    if (latest !== binding) encoded = await encodeAll(outputs, latest);
     binding = latest;
 
     const list = new RecordList();
@@ -221,11 +172,11 @@ class StepTransform implements Transform {
   }
 }
 
-async function encodeAll(outputs: readonly Output[], binding: Binding, mask: KeyMask | undefined): Promise<Encoded[]> {
+async function encodeAll(outputs: readonly Output[], binding: Binding): Promise<Encoded[]> {
   const encoded: Encoded[] = [];
   for (let at = 0; at < outputs.length; at += OUTPUTS_PER_CHECK) {
     if (at > 0) await yieldToOthers();
-    encoded.push(...(await encodeOutputs(outputs.slice(at, at + OUTPUTS_PER_CHECK), binding, mask)));
+    encoded.push(...(await encodeOutputs(outputs.slice(at, at + OUTPUTS_PER_CHECK), binding)));
   }
   return encoded;
 }

@@ -31,12 +31,12 @@ export function compileStep(step: DeclarativeConfig): Apply {
   return (value, record) => (truth(test.evaluate(value, record)) ? value : undefined);
 }
 
-export function inTurn(changes: readonly Change[]): Change {
+function inTurn(changes: readonly Change[]): Change {
   if (changes.length === 1) return changes[0];
   return (value, record) => changes.reduce((changed, change) => change(changed, record), value);
 }
 
-function keeper(paths: readonly Path[]): (value: Datum) => Datum {
+export function keeper(paths: readonly Path[]): (value: Datum) => Datum {
   const groups = [...byFirstName(paths)];
   const names = groups.map(([name]) => name);
   const inner = groups.filter(([, tails]) => tails.length > 0).map(([name, tails]) => [name, keeper(tails)] as const);
@@ -44,7 +44,7 @@ function keeper(paths: readonly Path[]): (value: Datum) => Datum {
     inner.reduce((kept, [name, keep]) => {
       const child = kept.get(name);
       return child ? kept.with(name, keep(child)) : kept;
-    }, row.only(names)),
+    }, row.narrowedTo(names)),
   );
 }
 
@@ -102,7 +102,7 @@ function literalDatum(literal: Literal): Datum {
   return new Leaf(JSON.stringify(literal));
 }
 
-export function replacer({
+function replacer({
   field,
   values,
   pattern,

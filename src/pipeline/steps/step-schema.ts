@@ -30,7 +30,7 @@ export const STEP_SCHEMA: SchemaObject = {
       }),
       dependencies: { pattern: ['with'], with: ['pattern'] },
     },
-    mask: shape(['fields'], { fields: PATHS, keyEnv: TEXT, with: SCALAR }),
+    mask: shape(['fields'], { fields: PATHS, keyEnv: TEXT, with: SCALAR, recordKey: { enum: ['hash', 'keep'] } }),
     module: TEXT,
     concurrency: { type: 'integer', minimum: 1, maximum: 10_000 },
     command: { type: 'array', items: { type: 'string' }, minItems: 1 },

@@ -19,6 +19,7 @@ export interface Output {
   readonly index: number;
   readonly input: Input;
   readonly json: string | undefined;
+  readonly keyMask: KeyMask | undefined;
 }
 
 /** A record, or why there is none. */
@@ -27,7 +28,7 @@ export type Encoded = LogRecord | LetterError[];
 const keyEncoderOf = memoized(({ schema, id }: SchemaVersion): Encoder => framed(compileEncoder(schema), schema, id));
 
 /** The same key, spelled as the target's keys are: Avro of its key schema, or else text. */
-function respelledKey(input: Input, { key: keyVersion }: Binding, mask: KeyMask | undefined): Buffer | null {
+function respelledKey({ input, keyMask: mask }: Output, { key: keyVersion }: Binding): Buffer | null {
   if (input.stored.keyStart === NULL_SPAN || !(input.keyFrame || keyVersion || mask)) return keyBytes(input.stored);
   let json: string;
   try {
@@ -47,9 +48,10 @@ function respelledKey(input: Input, { key: keyVersion }: Binding, mask: KeyMask 
   throw new RecordRefusal('', 'invalid-key', `The key does not fit ${keyVersion.subject}. ${key.errors[0].message}`);
 }
 
-function dressed(input: Input, value: Buffer | null, binding: Binding, mask: KeyMask | undefined): LogRecord {
+function dressed(output: Output, value: Buffer | null, binding: Binding): LogRecord {
+  const { input } = output;
   const headers = withoutSchemaHeaders(input.headers);
-  return recordOf({ key: respelledKey(input, binding, mask), value, headers, timestamp: timestampOf(input) });
+  return recordOf({ key: respelledKey(output, binding), value, headers, timestamp: timestampOf(input) });
 }
 
 function timestampOf({ stored: { timestamp } }: Input): number {
@@ -57,18 +59,14 @@ function timestampOf({ stored: { timestamp } }: Input): number {
 }
 
 /** Gives encoded values their inputs' keys, headers and timestamps. Keys go behind one copy of the values. */
-function dresser(
-  outputs: readonly Output[],
-  binding: Binding,
-  mask: KeyMask | undefined,
-): (record: LogRecord, index: number) => LogRecord {
+function dresser(outputs: readonly Output[], binding: Binding): (record: LogRecord, index: number) => LogRecord {
   const keyRoom = outputs.reduce((sum, { input: { stored } }) => sum + stored.keyEnd - stored.keyStart, 0);
   let values: Buffer | undefined;
   let bytes = Buffer.alloc(0);
   let at = 0;
   return (record, index) => {
-    const { input } = outputs[index];
-    if (input.keyFrame || binding.key || mask) return dressed(input, valueBytes(record), binding, mask);
+    const { input, keyMask } = outputs[index];
+    if (input.keyFrame || binding.key || keyMask) return dressed(outputs[index], valueBytes(record), binding);
     if (record.bytes !== values) {
       values = record.bytes;
       bytes = Buffer.allocUnsafe(values.length + keyRoom);
@@ -90,21 +88,17 @@ function dresser(
 }
 
 /** Checks each output as a write would. */
-export async function encodeOutputs(
-  outputs: readonly Output[],
-  binding: Binding,
-  mask: KeyMask | undefined,
-): Promise<Encoded[]> {
+export async function encodeOutputs(outputs: readonly Output[], binding: Binding): Promise<Encoded[]> {
   const values = outputs.filter(({ json }) => json !== undefined);
   const body = values.map(({ json }) => json).join('\n');
-  const check = new BodyCheck(binding, Buffer.from(body), 'ndjson', true, dresser(values, binding, mask));
+  const check = new BodyCheck(binding, Buffer.from(body), 'ndjson', true, dresser(values, binding));
   await check.run();
   const refused = new Map(check.refused.map(({ index, errors }) => [index, errors]));
   let [item, accepted] = [0, 0];
-  return outputs.map(({ input, json }): Encoded => {
-    if (json !== undefined) return refused.get(item++)?.slice() ?? check.list.records[accepted++];
+  return outputs.map((output): Encoded => {
+    if (output.json !== undefined) return refused.get(item++)?.slice() ?? check.list.records[accepted++];
     try {
-      return dressed(input, null, binding, mask);
+      return dressed(output, null, binding);
     } catch (thrown) {
       if (thrown instanceof RecordRefusal) return [thrown.error];
       throw thrown;

@@ -110,7 +110,7 @@ export class Row {
   }
 
   /** Give the same list each time. */
-  only(names: readonly string[]): Row {
+  narrowedTo(names: readonly string[]): Row {
     const shape = this.#shape;
     const kept = (): Column[] => shape.columns.filter((column) => names.some((name) => shape.find(name) === column));
     return new Row(shape.derive(names, kept), this.#cells, this.tag);
