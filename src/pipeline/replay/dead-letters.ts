@@ -90,7 +90,7 @@ export class DeadLetters {
     const { topics, stageNamed } = this.#services;
     return this.#settle(name, choice, 'replayed', signal, async (attempts) => {
       const stage = stageNamed(name);
-      if (stage) return redeliverToStage(topics, stage, attempts, signal);
+      if (stage) return redeliverToStage(this.#services, stage, attempts, signal);
       if (attempts.every(({ letter }) => letter.source.stage === null))
         return redeliverToTopic(topics, name, attempts, choice.dryRun === true);
       throw new TopicError(

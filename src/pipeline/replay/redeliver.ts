@@ -1,13 +1,18 @@
 import { outline } from '../../avro/encode/outline.ts';
 import { JsonSyntaxError } from '../../avro/encode/syntax-error.ts';
-import { recordOf, type StoredRecord, valueBytes } from '../../log/record.ts';
+import { keyBytes, recordOf, type StoredRecord, valueBytes } from '../../log/record.ts';
 import type { TopicWrites } from '../../log/transaction.ts';
+import type { SchemaSource } from '../../registry/schema-source.ts';
 import type { Letter, LetterError } from '../../topics/dead-letters/letter.ts';
 import { writeOptionsFrom } from '../../topics/dead-letters/set-aside.ts';
+import { TopicError } from '../../topics/topic-error.ts';
 import type { Topics } from '../../topics/topics.ts';
+import type { Refused } from '../../topics/write/check-body.ts';
 import { withoutSchemaHeaders } from '../../topics/write/envelope.ts';
 import { Placement } from '../../topics/write/placement.ts';
+import { Source } from '../steps/source.ts';
 import type { Transform } from '../transform.ts';
+import { changedKeyField } from './key-field.ts';
 
 export interface Attempt {
   readonly letter: Letter;
@@ -91,35 +96,58 @@ export async function redeliverToTopic(
 
 /** Runs a stage's letters through its steps again. They do not return to its source, whose other readers have had them. */
 export async function redeliverToStage(
-  topics: Topics,
+  { topics, schemas }: { readonly topics: Topics; readonly schemas: SchemaSource },
   { from, transform }: ReplayedStage,
   attempts: readonly Attempt[],
   signal: AbortSignal,
 ): Promise<Redelivery> {
   const { failures, viable } = startWith(attempts);
-  const corrected = viable.filter(({ correction }) => correction);
-  const values = new Map<Attempt, Buffer | null>();
-  if (corrected.length > 0) {
-    const { check } = await topics.writer(from, { dryRun: true }).sort(bodyOf(corrected), 'ndjson');
-    for (const { index, errors } of check.refused) failures.set(corrected[index], errors);
-    for (const [position, { index }] of check.items.entries())
-      values.set(corrected[index], valueBytes(check.list.records[position]));
+  const ready: Attempt[] = [];
+  const records: StoredRecord[] = [];
+  const source = new Source(schemas, from, topics.valueSubjects(from));
+  for (const attempt of viable) {
+    const record = attempt.correction ? await corrected(topics, from, source, attempt) : recordIn(attempt.letter);
+    if ('errors' in record) failures.set(attempt, record.errors);
+    else {
+      ready.push(attempt);
+      records.push(record);
+    }
   }
-  const ready = viable.filter((attempt) => !failures.has(attempt));
   if (ready.length === 0) return { output: [], failures };
-  const records = ready.map((attempt): StoredRecord => {
-    const { original, key, headers, timestamp, source } = attempt.letter;
-    const value = values.get(attempt);
-    const record = recordOf({
-      key,
-      value: value ?? original,
-      headers: value ? withoutSchemaHeaders(headers) : headers,
-      timestamp: Number(timestamp),
-    });
-    return { ...record, offset: Number(source.offset), timestampType: 'CreateTime' };
-  });
   const origin = ready.map(({ letter }) => letter.source.partition ?? 0);
   const result = await transform.run(records, signal, origin);
   for (const { index, errors } of result.failures) failures.set(ready[index], errors);
   return { output: [result.output], failures };
+}
+
+function recordIn({ original, key, headers, timestamp, source }: Letter): StoredRecord {
+  const record = recordOf({ key, value: original, headers, timestamp: Number(timestamp) });
+  return { ...record, offset: Number(source.offset), timestampType: 'CreateTime' };
+}
+
+/** The letter's record as a write of its correction to the source topic would store it, with its own key where that still holds. */
+async function corrected(
+  topics: Topics,
+  from: string,
+  source: Source,
+  attempt: Attempt,
+): Promise<StoredRecord | Refused> {
+  const { letter } = attempt;
+  const write = async (keyField?: string): Promise<StoredRecord | Refused> => {
+    const { check } = await topics.writer(from, { dryRun: true, key: keyField }).sort(bodyOf([attempt]), 'ndjson');
+    const [record] = check.list.records;
+    if (!record) return check.refused[0];
+    const key = keyField === undefined ? letter.key : keyBytes(record);
+    return recordIn({ ...letter, key, original: valueBytes(record), headers: withoutSchemaHeaders(letter.headers) });
+  };
+  const record = await write();
+  if ('errors' in record) return record;
+  const [before, after] = await source.inputs([recordIn(letter), record]);
+  const keyField = changedKeyField(before, after, topics.keyField(from));
+  if (keyField === undefined) return record;
+  return write(keyField).catch((error: unknown) => {
+    // No write can key by it, as it lies in a map or the schema has lost it.
+    if (error instanceof TopicError && error.code === 'invalid-request') return record;
+    throw error;
+  });
 }
