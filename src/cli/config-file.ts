@@ -4,22 +4,20 @@ import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocume
 import { nearest } from '../avro/nearest.ts';
 import { topicNameFault } from '../log/topic-name.ts';
 import { alertsMistakes } from '../pipeline/alerting/alerts-config.ts';
+import type { ConfigMistake } from '../pipeline/config-mistake.ts';
 import { qualityMistakes } from '../pipeline/quality/rule-config.ts';
-import { stageFault } from '../pipeline/stages/stage-faults.ts';
+import { stageMistakes } from '../pipeline/stages/stage-mistakes.ts';
+import { ruleFault } from '../topics/cel/rules.ts';
 import type { TopicConfig } from '../topics/topic-config.ts';
+import type { OwnTopics } from '../topics/topics.ts';
 import { CONFIG_SCHEMA } from './config-schema.ts';
+import { ownTopicsOf } from './own-topics.ts';
 import { readText } from './read-text.ts';
 import { parseBrokers, type Settings } from './settings.ts';
 
 interface ConfigFile extends Omit<Settings, 'kafka' | 'topics'> {
   readonly kafka?: string | string[];
   readonly topics?: Record<string, TopicConfig | null> | null;
-}
-
-interface Mistake {
-  /** The keys that lead to it. */
-  readonly keys: readonly string[];
-  readonly reason: string;
 }
 
 /** Reads `headgate.yaml`. A mistake is thrown as `file:line:column: reason`. */
@@ -37,7 +35,7 @@ export async function loadConfig(file: string): Promise<Settings> {
     const hint = text.split('\n')[line - 1]?.includes('\u00a0') ? ' (this line has a no-break space; retype it)' : '';
     return new Error(`${file}:${line}:${col}: ${reason}${hint}`);
   };
-  const errorOf = ({ keys, reason }: Mistake): Error => errorAt(offsetOf(document, keys), reason);
+  const errorOf = ({ keys, reason }: ConfigMistake): Error => errorAt(offsetOf(document, keys), reason);
 
   const [syntax] = [...document.errors, ...document.warnings];
   if (syntax) throw errorAt(syntax.pos[0], syntax.message);
@@ -49,25 +47,18 @@ export async function loadConfig(file: string): Promise<Settings> {
   if (config.kafka !== undefined && !kafka) {
     throw errorOf({ keys: ['kafka'], reason: 'kafka must be one or more addresses, each host:port' });
   }
-  const topics = Object.entries(config.topics ?? {}).map(([name, topic]) => {
-    const reason = topicNameFault(name);
-    if (reason) throw errorOf({ keys: ['topics', name], reason });
-    return [name, topic ?? {}];
-  });
+  const topics = Object.fromEntries(Object.entries(config.topics ?? {}).map(([name, topic]) => [name, topic ?? {}]));
   const folder = resolve(dirname(file));
   const stages = Object.fromEntries(
     Object.entries(config.stages ?? {}).map(([name, stage]) => [name, { ...stage, folder }]),
   );
-  const fault = stageFault(stages, Object.keys(config.topics ?? {}));
-  if (fault) throw errorOf({ keys: ['stages', ...fault.keys], reason: fault.reason });
-  for (const [name, topic] of Object.entries(config.topics ?? {})) {
-    for (const [index, rule] of (topic?.rules ?? []).entries()) {
-      const fault = (await import('../topics/cel/rules.ts')).ruleFault(rule);
-      if (fault)
-        throw errorOf({ keys: ['topics', name, 'rules', String(index)], reason: `this rule cannot be used: ${fault}` });
-    }
-  }
-  const [mistake] = [...alertsMistakes(config.alerts ?? {}), ...qualityMistakes(config.quality ?? {}, stages)];
+  const own = ownTopicsOf(config.registryTopic);
+  const [mistake] = [
+    ...topicMistakes(topics, own),
+    ...stageMistakes(stages, topics, own),
+    ...alertsMistakes(config.alerts ?? {}),
+    ...qualityMistakes(config.quality ?? {}, stages),
+  ];
   if (mistake) throw errorOf(mistake);
   const quality = Object.entries(config.quality ?? {}).map(([name, rule]) => {
     const { line, col } = lineCounter.linePos(offsetOf(document, ['quality', name, rule.mean ? 'mean' : 'nullShare']));
@@ -88,11 +79,21 @@ export async function loadConfig(file: string): Promise<Settings> {
     kafkaPasswordFile: beside(config.kafkaPasswordFile),
     stages: config.stages ? stages : undefined,
     quality: config.quality && Object.fromEntries(quality),
-    topics: Object.fromEntries(topics),
+    topics,
   };
 }
 
-function explain({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): Mistake {
+function* topicMistakes(topics: Record<string, TopicConfig>, { reserved }: OwnTopics): Iterable<ConfigMistake> {
+  for (const [name, { rules = [] }] of Object.entries(topics)) {
+    const reason = reserved.includes(name) ? `the registry keeps its state in ${name}` : topicNameFault(name);
+    if (reason) yield { keys: ['topics', name], reason };
+    for (const [index, fault] of rules.map(ruleFault).entries()) {
+      if (fault) yield { keys: ['topics', name, 'rules', String(index)], reason: `this rule cannot be used: ${fault}` };
+    }
+  }
+}
+
+function explain({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): ConfigMistake {
   const keys = instancePath
     .split('/')
     .slice(1)

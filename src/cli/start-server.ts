@@ -8,7 +8,6 @@ import { closeHttpServer, createHttpServer } from '../http/server.ts';
 import { readinessOf } from '../http/telemetry/readiness.ts';
 import type { Log } from '../log/log.ts';
 import type { NewVersion } from '../pipeline/alerting/alert-book.ts';
-import { alertsTopicOf } from '../pipeline/alerting/alert-topic.ts';
 import { Monitoring } from '../pipeline/alerting/monitoring.ts';
 import { DeadLetters } from '../pipeline/replay/dead-letters.ts';
 import { groupOf } from '../pipeline/stages/stage.ts';
@@ -21,14 +20,14 @@ import type { RemoteRegistry } from '../registry/remote/remote-registry.ts';
 import type { SchemaFile } from '../registry/schema-files.ts';
 import { loadSchemaFiles, registerSchemaFiles } from '../registry/schema-folder.ts';
 import { ConsumerGroups } from '../topics/groups/consumer-groups.ts';
-import { KeyedWrites, keyTopicsOf } from '../topics/retries/keyed-writes.ts';
+import { KeyedWrites } from '../topics/retries/keyed-writes.ts';
 import { Topics } from '../topics/topics.ts';
 import { registryCredentials } from './client-options.ts';
 import { kafkaSecurity } from './kafka-security.ts';
+import { ownTopicsOf } from './own-topics.ts';
 import { DEFAULTS, type Settings } from './settings.ts';
 
-/** How long requests under way may take once the server is closing. */
-/** Longer than the deadline of a write to Kafka, so that each write under way gets its answer. */
+/** For requests under way. It is longer than a write's default deadline, so that each write gets its answer. */
 const CLOSE_GRACE_MS = 15_000;
 
 export interface RunningServer {
@@ -45,8 +44,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     topics: config = {},
   } = settings;
   const controlTopic = controlTopicOf(registryTopic);
-  const reserved = [registryTopic, controlTopic, ...keyTopicsOf(controlTopic)];
-  const misused = reserved.find((topic) => Object.hasOwn(config, topic));
+  const own = ownTopicsOf(registryTopic);
+  const misused = own.reserved.find((topic) => Object.hasOwn(config, topic));
   if (misused) throw new Error(`The registry keeps its state in ${misused}, so that cannot be listed under "topics".`);
   const files = settings.schemas === undefined ? [] : await loadSchemaFiles(settings.schemas);
 
@@ -81,7 +80,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     await registerFiles(schemas, files);
     const shutdown = new AbortController();
     setMaxListeners(0, shutdown.signal);
-    const topics = new Topics({ log, schemas, config, reserved, readOnly: [alertsTopicOf(registryTopic)] });
+    const topics = new Topics({ log, schemas, config, ...own });
     const monitoring = await Monitoring.open({ log, schemas, control, logger, registryTopic, versions, settings });
     closers.push(() => monitoring.close());
     const { alerts } = monitoring;

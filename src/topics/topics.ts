@@ -22,14 +22,17 @@ import { PartWriter } from './write/part-writer.ts';
 import { TopicWriter, type WriteOptions, type WriterContext } from './write/topic-writer.ts';
 import { WriteCounts } from './write/write-counts.ts';
 
-export interface TopicsOptions {
-  readonly log: Log;
-  readonly schemas: SchemaSource;
-  readonly config: Readonly<Record<string, TopicConfig>>;
+export interface OwnTopics {
   /** Topics that hold the server's own state. */
   readonly reserved: readonly string[];
   /** Topics that anyone may read, and only the server writes. */
   readonly readOnly?: readonly string[];
+}
+
+export interface TopicsOptions extends OwnTopics {
+  readonly log: Log;
+  readonly schemas: SchemaSource;
+  readonly config: Readonly<Record<string, TopicConfig>>;
 }
 
 export interface ReadOptions extends RangeOptions, DecodeOptions {

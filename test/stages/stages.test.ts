@@ -119,6 +119,11 @@ it.each([
   ['a:\n    from:\u00a0x\n    to: y', /:3:5: .*no-break space/],
   ['a b: { from: x, to: y }', /:2:3: .*only ASCII/],
   ['a: { from: x, to: _schemas }', /:2:17: _schemas is a reserved name/],
+  ['a: { from: x, to: headgate.alerts }', /:2:17: only the server writes to headgate.alerts/],
+  ['a: { from: x, to: headgate.alerts.team }\nregistryTopic: team', /:2:17: only the server writes/],
+  ['a: { from: team.control, to: y }\nregistryTopic: team', /:2:8: team.control is a reserved name/],
+  ['a: { from: x, to: y }\nregistryTopic: team\ntopics: { team: }', /:4:11: the registry keeps its state in team/],
+  ['a: { from: x, to: y, steps: [mask: { fields: [k] }] }\ntopics: { x: { key: k } }', /:2:32: the mask needs keyEnv/],
   ['a: { from: x, to: y, stepz: [] }', /:2:24: .*did you mean "steps"/],
   ['a:\n    from: x\n    to: y\n    steps:\n      - filter: value.n >', /:6:9: /],
 ])('names the line of the mistake in %j', async (stages, message) => {

@@ -1,5 +1,6 @@
 import type { SchemaObject } from 'ajv';
 import type { AlertKind } from '../alerts.ts';
+import type { ConfigMistake } from '../config-mistake.ts';
 import { DURATION, millisOf } from './duration.ts';
 
 export interface WebhookConfig {
@@ -19,13 +20,7 @@ export interface AlertsConfig {
   readonly schemaVersions?: boolean;
 }
 
-/** A reason, and the keys that lead to its line. */
-export interface ConfigMistake {
-  readonly keys: readonly string[];
-  readonly reason: string;
-}
-
-export const ALERT_KINDS: readonly AlertKind[] = ['rule', 'pause', 'failure', 'lag', 'retention', 'schema-version'];
+const ALERT_KINDS: readonly AlertKind[] = ['rule', 'pause', 'failure', 'lag', 'retention', 'schema-version'];
 
 const WEBHOOK: SchemaObject = {
   type: 'object',

@@ -1,8 +1,9 @@
 import type { SchemaObject } from 'ajv';
 import { nearest } from '../../avro/nearest.ts';
 import { topicNameFault } from '../../log/topic-name.ts';
-import { type ConfigMistake, nameFault, spanFault } from '../alerting/alerts-config.ts';
+import { nameFault, spanFault } from '../alerting/alerts-config.ts';
 import { DURATION } from '../alerting/duration.ts';
+import type { ConfigMistake } from '../config-mistake.ts';
 
 /** The settings under `quality.<name>` in the config file. */
 export interface RuleConfig {
