@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { get as getTls } from 'node:https';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Settings } from '../../src/cli/settings.ts';
@@ -132,6 +134,22 @@ describe('with API keys', () => {
     expect((await as('outsider', 'POST', '/topics/pub4', body, type)).status).toBe(200);
   });
 
+  it("does not let a writer use another's schema through REST Proxy", async () => {
+    const body = { value: { subject: 'secret-value', data: {} } };
+    expect((await as('outsider', 'POST', '/v3/clusters/c/topics/pub5/records', body)).body).toEqual([
+      { error_code: 403, message: 'These credentials lack the grant describe:secret-value.' },
+    ]);
+  });
+
+  it('does not take a method that was allowed for another on the same URL', async () => {
+    for (const [method, status] of [
+      ['GET', 200],
+      ['DELETE', 403],
+      ['DELETE', 403],
+    ] as const)
+      expect((await as('read', method, '/subjects/secret-value/versions/1')).status).toBe(status);
+  });
+
   it('takes a key as Basic, and none for health', async () => {
     const authorization = `Basic ${btoa(`anyone:${keys.read.secret}`)}`;
     expect((await server.call('GET', '/schemas/ids/1', undefined, { authorization })).status).toBe(200);
@@ -171,6 +189,9 @@ it('keeps out foreign hosts and origins', async () => {
   for (const host of ['other.test', '127.0.0.1.other.test:80']) expect((await ask({ host })).statusCode).toBe(403);
   for (const host of ['OWN.test:1', 'localhost', '[::1]:1']) expect((await ask({ host })).statusCode).toBe(200);
   for (const origin of ['https://other.test', 'null']) expect((await ask({ origin })).statusCode).toBe(403);
+  const hostless = connect(Number(new URL(url).port), '127.0.0.1');
+  hostless.write('GET /healthz HTTP/1.0\r\n\r\n');
+  expect(await text(hostless)).toMatch(/^HTTP\/1.1 200/);
   expect((await ask({ origin: url })).statusCode).toBe(200);
   expect(await ask({ origin: 'https://app.test' }, 'OPTIONS')).toMatchObject({
     statusCode: 204,

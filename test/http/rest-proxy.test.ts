@@ -27,6 +27,34 @@ const read = (topic: string, query = '') => server.call('GET', `/v1/topics/${top
 const stored = async (topic: string) =>
   (await read(topic, 'raw=true')).body.map(({ key, value }) => [key, value].map((part) => part && atob(part)));
 
+describe.each([
+  ['/topics/:topic', '/topics/any', 'GET, POST'],
+  ['/topics/:topic/partitions/:partition', '/topics/any/partitions/0', 'GET, POST'],
+  ['/v3/clusters/:id/topics/:topic/records', '/v3/clusters/c/topics/any/records', 'POST'],
+  ['/v3/clusters/:id/topics/:topic/records\\\\:batch', '/v3/clusters/c/topics/any/records:batch', 'POST'],
+])('%s', (label, path, allowed) => {
+  const post = (target: string, headers = {}) =>
+    server.call('POST', target, '{}', { 'content-type': 'text/plain', ...headers });
+
+  it('is counted by its template', async () => {
+    expect((await post(`${path.replace('any', '%61ny')}/?a=b`)).body.error_code).toBe(415);
+    expect((await server.call('GET', '/metrics')).text).toContain(`{method="POST",route="${label}",status="415"}`);
+  });
+
+  it('names its methods', async () => {
+    const { status, headers } = await fetch(server.url + path, { method: 'PUT' });
+    expect([status, headers.get('allow')]).toEqual([405, allowed]);
+  });
+
+  it('refuses a bad escape, and an Idempotency-Key', async () => {
+    expect((await post(path.replace('any', '%zz'))).body.error_code).toBe(400);
+    expect((await post(path, { 'idempotency-key': 'k' })).body).toEqual({
+      error_code: 400,
+      message: expect.stringContaining('Idempotency-Key'),
+    });
+  });
+});
+
 describe('v2', () => {
   it('registers an inline schema, and stores longs exactly', async () => {
     const records = '[{"key":7,"value":{"id":9007199254740993,"note":{"string":"é"}}},{"key":8,"value":{"id":1}}]';
@@ -119,6 +147,12 @@ describe('v2', () => {
     expect((await server.call('GET', '/subjects/typed-shop.Item/versions')).body).toEqual([1]);
   });
 
+  it('refuses a small body that defaults would blow up', async () => {
+    const value_schema = record('Wide', { name: 'text', type: 'string', default: 'x'.repeat(500_000) });
+    const { body } = await v2('wide', { value_schema, records: Array(300).fill({ value: {} }) });
+    expect(body).toEqual({ error_code: 413, message: expect.stringContaining('128 MiB of Avro') });
+  });
+
   it('lists topics and partitions', async () => {
     await v2('three', { records: [{ partition: 0 }] }, 'json');
     const get = async (path: string) => (await server.call('GET', path)).body;
@@ -181,6 +215,12 @@ describe('v3', () => {
     expect(await stored('f')).toHaveLength(2);
     expect(await v3('f', '')).toMatchObject({ error_code: 42206 });
     expect(await v3('f', '{"key":{')).toMatchObject([{ error_code: 400 }]);
+  });
+
+  it.each(['é', '\\ud800'])("refuses %s in Latin-1 as a header's name", async (name) => {
+    expect(await v3('latin', Buffer.from(`{"headers":[{"name":"${name}"}]}`, 'latin1'))).toMatchObject([
+      { error_code: 400, message: expect.stringContaining('UTF-8') },
+    ]);
   });
 
   it('names subjects by the record', async () => {
