@@ -14,6 +14,21 @@ export function urlOption(): Option {
     .default(`http://${DEFAULTS.host}:${DEFAULTS.port}`);
 }
 
+export interface RegistryFlags extends ClientFlags {
+  readonly registry?: string;
+}
+
+export function registryOption(): Option {
+  return new Option('--registry <url>', 'where the server runs beside another registry, that one').env(
+    'HEADGATE_REGISTRY',
+  );
+}
+
+/** Where the server's schemas are. */
+export function registryOptions(flags: RegistryFlags): HttpOptions {
+  return flags.registry === undefined ? clientOptions(flags) : { url: flags.registry, ...registryCredentials() };
+}
+
 export function clientOptions({ url }: ClientFlags): HttpOptions {
   return { url, token: process.env.HEADGATE_API_KEY };
 }

@@ -1,4 +1,5 @@
-import { chmod, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 
 /** The old file stays until the new one is whole and on disk. A pipe or a device is written to, not replaced. */
 export async function replaceFile(file: string, text: string | AsyncIterable<Buffer>): Promise<void> {
@@ -6,6 +7,7 @@ export async function replaceFile(file: string, text: string | AsyncIterable<Buf
   if (existing && !existing.isFile()) return writeFile(file, text);
   const path = existing ? await realpath(file) : file;
   const draft = `${path}.${process.pid}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
   try {
     await writeFile(draft, text, { flush: true, mode: existing?.mode });
     // Creating a file takes the umask off its mode.

@@ -61,7 +61,11 @@ export class HttpClient {
 
   /** A GET whose body is read as it comes. The deadline is for its start, and a stream that is cut is an error. */
   async *stream(path: string, query: Query = {}, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-    const reader = await this.#call('GET', path, { query, signal }, async ({ body }) => body?.getReader());
+    const reader = await this.#call('GET', path, { query, signal }, async ({ status, headers, body }, url) => {
+      if (!headers.get('content-type')?.startsWith('text/html')) return body?.getReader();
+      await body?.cancel();
+      throw unwantedReply({ method: 'GET', url, status }, undefined);
+    });
     if (reader === undefined) return;
     const signals = [signal, this.#options.signal];
     const stop = (): void => void reader.cancel().catch(() => undefined);

@@ -54,9 +54,11 @@ function networkFault(error: unknown): Error & { readonly code?: string } {
 export function noReply(call: FailedCall, cause: Error): HttpError {
   const { code, message } = networkFault(cause);
   const { host, hostname } = new URL(call.url);
-  const reason = { ECONNREFUSED: `nothing is listening at ${host}`, ENOTFOUND: `there is no host named ${hostname}` }[
-    code ?? ''
-  ];
+  const reason = {
+    ECONNREFUSED: `nothing is listening at ${host}`,
+    ENOTFOUND: `there is no host named ${hostname}`,
+    ERR_SSL_WRONG_VERSION_NUMBER: `${host} does not speak TLS; should the URL start with http://?`,
+  }[code ?? ''];
   return new HttpError(call, reason ?? `no answer (${message || code})`, { cause });
 }
 

@@ -4,7 +4,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
-import { afterAll, expect, test, vi } from 'vitest';
+import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { type MockReply, mockHttp } from '../support/mock-http.ts';
 import { startTestServer } from '../support/server.ts';
 import { tempFolder } from '../support/temp-folder.ts';
@@ -42,6 +42,27 @@ test('a failure names its line, and its --skip goes on with no gap and no duplic
   const { child, ended } = start('consume', 'big');
   child.stdout.once('data', () => child.stdout.destroy());
   expect(await ended).toEqual({ code: 0, stderr: '' });
+});
+
+test('beside a registry that is kept elsewhere, both commands take their schemas from --registry', async () => {
+  await server.register('beside-value', record(ID));
+  const gateway = await startTestServer({ registry: server.url });
+  onTestFinished(gateway.close);
+  const [input, container] = [file('{"id":1}'), join(tempFolder(), 'new/folder/out.avro')];
+  expect((await run('produce', 'beside', input, '--url', gateway.url)).stderr).toContain('--registry');
+  const flags = ['--url', gateway.url, '--registry', server.url];
+  expect((await run('produce', 'beside', input, ...flags)).code).toBe(0);
+  expect((await run('consume', 'beside', '--output', container, ...flags)).code).toBe(0);
+  expect((await run('produce', 'beside', container)).code).toBe(0);
+  expect(await valuesOf('beside')).toEqual(['{"id":1}']);
+});
+
+test("the console's address is not read as records", async () => {
+  const page = await mockHttp(() => ({ body: '<html>', headers: { 'content-type': 'text/html; charset=utf-8' } }));
+  expect(await run('consume', 'a', '--url', page.url)).toEqual({
+    code: 2,
+    stderr: expect.stringContaining('Is the URL right?'),
+  });
 });
 
 test('a followed topic streams into another, and Ctrl-C says what is stored', async () => {

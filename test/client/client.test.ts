@@ -31,6 +31,12 @@ it.each([
   expect(() => new HttpClient(options)).toThrow(/^(?!.*cret).*must/s);
 });
 
+it('says so where https is asked of a plain server', async () => {
+  const { url } = await mockHttp(() => ({}));
+  const client = new HttpClient({ url: url.replace('http', 'https'), retries: 0 });
+  await expect(client.json('GET', '/')).rejects.toThrow('does not speak TLS');
+});
+
 it('keeps credentials from another origin, and never turns a POST into a GET', async () => {
   const other = await mockHttp(() => ({ body: 1 }));
   const mock = await mockHttp(() => ({ status: 302, headers: { location: other.url } }));

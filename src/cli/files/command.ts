@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Encoding } from '../../avro/encode/compile.ts';
-import { type ClientFlags, urlOption } from '../client-options.ts';
+import { type RegistryFlags, registryOption, urlOption } from '../client-options.ts';
 import { RecordSet } from './record-set.ts';
 
-export interface ProduceFlags extends ClientFlags {
+export interface ProduceFlags extends RegistryFlags {
   readonly key?: string;
   readonly version?: string;
   readonly type?: string;
@@ -15,7 +15,7 @@ export interface ProduceFlags extends ClientFlags {
   readonly lossy?: boolean;
 }
 
-export interface ConsumeFlags extends ClientFlags {
+export interface ConsumeFlags extends RegistryFlags {
   readonly from?: string;
   readonly to?: string;
   readonly reader?: string;
@@ -37,6 +37,7 @@ export function fileCommands(parent: Command): void {
     .argument('<topic>')
     .argument('[file]', 'a file, or - for standard input', '-')
     .addOption(urlOption())
+    .addOption(registryOption())
     .option('--key <field>', 'key each record by this field')
     .option('--version <number>', "write with this version of the topic's schema")
     .option('--type <name>', 'the type of every record, on a topic that has several')
@@ -61,6 +62,7 @@ export function fileCommands(parent: Command): void {
     .description('read a topic as NDJSON, or into an .avro container')
     .argument('<topic>')
     .addOption(urlOption())
+    .addOption(registryOption())
     .option('--from <position>', 'earliest, latest, an RFC 3339 time, an offset, or {"0":23,"1":-2}')
     .option('--to <position>', 'the same, and exclusive')
     .option('--reader <version>', 'resolve every value to this version, or latest (the default for a container)')

@@ -4,7 +4,7 @@ import { HttpClient, type Query } from '../../client/http-client.ts';
 import { recordsPath } from '../../client/records-client.ts';
 import { RegistryClient } from '../../client/registry-client.ts';
 import { isAvro, parseLinked } from '../../serde/schema-loader.ts';
-import { clientOptions } from '../client-options.ts';
+import { clientOptions, registryOptions } from '../client-options.ts';
 import { replaceFile } from '../replace-file.ts';
 import type { ConsumeFlags } from './command.ts';
 import { containerBytes } from './container-writer.ts';
@@ -50,7 +50,7 @@ async function toContainer(topic: string, output: string, flags: ConsumeFlags): 
   const { reader = 'latest', codec = 'deflate' } = flags;
   if (flags.longs || flags.encoding || flags.raw) throw new Error('--longs, --encoding and --raw are for NDJSON.');
   if (!/^(latest|[1-9]\d{0,8})$/.test(reader)) throw new Error('--reader must be latest or a version from 1.');
-  const registry = new RegistryClient(clientOptions(flags));
+  const registry = new RegistryClient(registryOptions(flags));
   const subject = `${topic}-value`;
   const found = await registry.version(subject, reader === 'latest' ? reader : Number(reader));
   if (!found || !isAvro(found)) {

@@ -7,7 +7,7 @@ import { HttpError } from '../../client/http-error.ts';
 import { problemOf, RecordsClient } from '../../client/records-client.ts';
 import { RegistryClient } from '../../client/registry-client.ts';
 import { SchemaLoader } from '../../serde/schema-loader.ts';
-import { clientOptions } from '../client-options.ts';
+import { clientOptions, registryOptions } from '../client-options.ts';
 import type { ByteSource } from './byte-source.ts';
 import type { ProduceFlags } from './command.ts';
 import { MAGIC } from './container-format.ts';
@@ -88,7 +88,7 @@ class Target {
     this.version = flags.version;
     this.#topic = topic;
     this.#records = new RecordsClient({ ...clientOptions(flags), retries: LOOKUP_RETRIES });
-    this.#registry = new RegistryClient(clientOptions(flags));
+    this.#registry = new RegistryClient(registryOptions(flags));
   }
 
   /** What a write would use, which the topic's config may pin. Undefined where each record has a choice of types. */
