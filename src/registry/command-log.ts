@@ -14,6 +14,8 @@ const POLL_MS = 5000;
 const RECONNECT_MS = 250;
 const TURN_CHECK_MS = 1;
 const SUBMIT_DEADLINE_MS = 30_000;
+/** How long after a catch-up, which shows that the topic is whole, a command is written without another. */
+const TRUST_MS = 1000;
 
 /** A change that took effect, with who made it and when. */
 export interface Authored<Change> {
@@ -75,6 +77,8 @@ export class CommandLog<Command> {
   #submissions: Promise<unknown> = Promise.resolve();
   #nextOffset = 0;
   #applied = 0;
+  /** When the last catch-up that succeeded began. */
+  #caughtUpAt = Number.NEGATIVE_INFINITY;
   #inFlight: { readonly nonce: string; applied: boolean } | undefined;
   #outage: Error | undefined;
   #stop: LogError | undefined;
@@ -104,12 +108,15 @@ export class CommandLog<Command> {
     return this.#stop !== undefined;
   }
 
-  /** Runs `decide` on up-to-date state, again after each lost race, and resolves once its command is applied. */
-  async submit<Result>(decide: () => Decision<Command, Result>, by?: string): Promise<Result> {
-    const deadline = performance.now() + SUBMIT_DEADLINE_MS;
-    await this.catchUp();
+  /**
+   * Resolves with what `decide` gives on up-to-date state, once its command is applied. `decide` may also run on older
+   * state, as a command that rests on that loses like any other.
+   */
+  submit<Result>(decide: () => Decision<Command, Result>, by?: string): Promise<Result> {
+    const askedAt = performance.now();
+    const check = this.trouble || askedAt - this.#caughtUpAt > TRUST_MS ? this.catchUp() : undefined;
     // One at a time, as a node's own commands would only make each other stale.
-    const submission = this.#submissions.then(() => this.#decideAndCommit(decide, deadline, by));
+    const submission = this.#submissions.then(() => check).then(() => this.#decideAndCommit(decide, askedAt, by));
     this.#submissions = submission.catch(() => undefined);
     return submission;
   }
@@ -121,17 +128,21 @@ export class CommandLog<Command> {
 
   async #decideAndCommit<Result>(
     decide: () => Decision<Command, Result>,
-    deadline: number,
+    askedAt: number,
     by?: string,
   ): Promise<Result> {
     const nonce = randomUUID();
-    for (let lost = 0; performance.now() < deadline; ) {
+    for (let lost = 0; performance.now() < askedAt + SUBMIT_DEADLINE_MS; ) {
       if (this.#stop) throw this.#stop;
-      if (this.#line.isTurnOf(nonce)) {
-        const { command, result } = decide();
-        if (command === undefined || (await this.#commit(command, nonce, lost++, by))) return result;
-      } else {
+      if (!this.#line.isTurnOf(nonce)) {
         await sleep(TURN_CHECK_MS);
+        continue;
+      }
+      // The log checks a command's premise. A refusal or "nothing to do" has only a catch-up to vouch for it.
+      const decision = this.#caughtUpAt >= askedAt ? decide() : ifCommand(decide);
+      if (!decision) await this.catchUp();
+      else if (decision.command === undefined || (await this.#commit(decision.command, nonce, lost++, by))) {
+        return decision.result;
       }
     }
     throw new LogError('unavailable', `Nothing was changed: no turn to write came within ${SUBMIT_DEADLINE_MS} ms.`);
@@ -158,7 +169,8 @@ export class CommandLog<Command> {
 
     let doubt: Error = outcome.status === 'stored' ? new Error('It was not found in the log.') : outcome.error;
     try {
-      await (outcome.status === 'stored' ? this.#readUpTo(outcome.firstOffset + 1) : this.catchUp());
+      if (outcome.status !== 'stored') await this.catchUp();
+      else await this.#readOwn({ ...record, offset: outcome.firstOffset, timestampType: 'CreateTime' });
     } catch (error) {
       doubt = error as Error;
     }
@@ -169,11 +181,18 @@ export class CommandLog<Command> {
 
   async #readToEnd(): Promise<void> {
     if (this.#stop) throw this.#stop;
-    const known = this.#nextOffset;
+    const [known, startedAt] = [this.#nextOffset, performance.now()];
     const [{ start, end }] = await this.#options.log.offsets(this.#options.topic);
     if (start > 0) throw this.#halt(`its first ${start} records have been deleted`);
     if (end < known) throw this.#halt(`it ends at offset ${end}, but once reached ${known}`);
     await this.#readUpTo(end);
+    this.#caughtUpAt = startedAt;
+  }
+
+  /** A record that directly follows those that are known need not be fetched. */
+  async #readOwn(record: StoredRecord): Promise<void> {
+    if (record.offset === this.#nextOffset) this.#take([record], record.offset + 1);
+    else await this.#readUpTo(record.offset + 1);
   }
 
   async #readUpTo(end: number): Promise<void> {
@@ -209,9 +228,13 @@ export class CommandLog<Command> {
       .catch((error: LogError) => {
         throw error.code === 'offset-out-of-range' ? this.#halt(`it has lost records (${error.message})`) : error;
       });
+    this.#take(records, nextOffset);
+  }
+
+  #take(records: readonly StoredRecord[], nextOffset: number): void {
     if (this.#stop) throw this.#stop;
     for (const record of records) {
-      // The follower and a catch-up can fetch the same records.
+      // The follower, a catch-up and a commit can bring the same records.
       if (record.offset < this.#nextOffset) continue;
       try {
         this.#replay(record);
@@ -250,6 +273,16 @@ export class CommandLog<Command> {
       if (this.#following) this.#options.warn(this.#stop.message);
     }
     return this.#stop;
+  }
+}
+
+/** The decision, if it is a command. */
+function ifCommand<Command, Result>(decide: () => Decision<Command, Result>): Decision<Command, Result> | undefined {
+  try {
+    const decision = decide();
+    return decision.command === undefined ? undefined : decision;
+  } catch {
+    return undefined;
   }
 }
 
