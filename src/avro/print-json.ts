@@ -22,7 +22,9 @@ function printNumber({ text }: JsonNumber): string {
 
 /** Jackson writes the hex digits of a control character in upper case. */
 function printString(text: string): string {
-  return JSON.stringify(text).replace(/\\(?:\\|u(00..))/g, (sequence: string, hex: string | undefined) =>
+  const json = JSON.stringify(text);
+  if (json.length === text.length + 2) return json;
+  return json.replace(/\\(?:\\|u(00..))/g, (sequence: string, hex: string | undefined) =>
     hex ? `\\u${hex.toUpperCase()}` : sequence,
   );
 }

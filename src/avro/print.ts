@@ -53,7 +53,10 @@ function member(key: string, value: JsonValue | undefined, sortKeys = false): st
 }
 
 function list(items: readonly Piece[][]): Piece[] {
-  return ['[', ...items.flatMap((item, index) => (index === 0 ? item : [',', ...item])), ']'];
+  const listed: Piece[] = ['['];
+  for (const item of items) listed.push(...(listed.length > 1 ? [',', ...item] : item));
+  listed.push(']');
+  return listed;
 }
 
 function pieces(schema: Schema, namespace: string, normalize: boolean): Piece[] {
@@ -106,6 +109,7 @@ function leadingProps({ logical }: Schema): string[] {
 }
 
 function printProps(props: JsonObject, normalize: boolean, leading: readonly string[]): string {
+  if (props.size === 0) return '';
   const keys = normalize ? new Set([...leading, ...[...props.keys()].sort()]) : props.keys();
   return [...keys].map((key) => member(key, props.get(key), normalize)).join('');
 }

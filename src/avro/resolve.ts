@@ -109,7 +109,7 @@ class Resolver {
       this.#count(writer.fields.length, reader);
       const positions = new Map(writer.fields.map((field, index) => [field.name, index]));
       plan.fields = reader.fields.map((field) => this.#field(plan, field, positions));
-      const parts = plan.fields.flatMap((field) => (field.source === 'default' ? [] : field.plan));
+      const parts = plan.fields.filter((field) => field.source !== 'default').map((field) => field.plan);
       this.#uses(plan, parts);
     });
     return plan;
@@ -119,7 +119,7 @@ class Resolver {
     // A record reads itself field by field, even where one field's alias is another's name.
     const names = writer === reader ? [field.name] : [field.name, ...field.aliases];
     this.#count(names.length, reader);
-    const [writerIndex, another] = new Set(names.flatMap((name) => positions.get(name) ?? []));
+    const [writerIndex, another] = new Set(names.map((name) => positions.get(name)).filter((at) => at !== undefined));
     if (writerIndex !== undefined && another === undefined) {
       const plan = this.#plan(writer.fields[writerIndex].schema, field.schema);
       return { source: 'writer', field, writerIndex, plan };

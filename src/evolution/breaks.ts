@@ -29,7 +29,7 @@ interface Visit {
   /** The location of the outermost reader's union around the plan. */
   readonly unionLocation: string | undefined;
   /** The innermost reader's field around the plan. */
-  readonly field?: Field;
+  readonly field: Field | undefined;
 }
 
 /** Each reason's error type, and the key that it adds to the location. */
@@ -48,7 +48,7 @@ const REPORTS: Record<FailureReason, readonly [ErrorType, string]> = {
 export function breaks(root: Plan): Break[] {
   const found: Break[] = [];
   const seen = new Set<Plan>();
-  const pending: Visit[] = [{ plan: root, location: '', path: '', unionLocation: undefined }];
+  const pending: Visit[] = [{ plan: root, location: '', path: '', unionLocation: undefined, field: undefined }];
   for (let visit = pending.pop(); visit; visit = pending.pop()) {
     if (seen.has(visit.plan)) continue;
     seen.add(visit.plan);
@@ -78,13 +78,21 @@ function visitsInside(visit: Visit): Visit[] {
   }
 }
 
-function fieldVisits(record: RecordPlan, visit: Visit): Visit[] {
-  return record.fields.flatMap((entry, index) => {
-    if (entry.source === 'default') return [];
-    const location = `${visit.location}/fields/${index}${entry.source === 'writer' ? '/type' : ''}`;
-    const path = visit.path === '' ? entry.field.name : `${visit.path}.${entry.field.name}`;
-    return { ...visit, plan: entry.plan, location, path, field: entry.field };
-  });
+function fieldVisits(record: RecordPlan, { location: outer, path: outerPath, unionLocation }: Visit): Visit[] {
+  const visits: Visit[] = [];
+  for (const [index, entry] of record.fields.entries()) {
+    if (entry.source === 'default' || entry.plan.kind === 'scalar') continue;
+    const { plan, field } = entry;
+    const location = `${outer}/fields/${index}${entry.source === 'writer' ? '/type' : ''}`;
+    visits.push({
+      plan,
+      location,
+      path: outerPath === '' ? field.name : `${outerPath}.${field.name}`,
+      unionLocation,
+      field,
+    });
+  }
+  return visits;
 }
 
 function classify(failure: Failure, { location, unionLocation, field }: Visit): readonly [ErrorType, string] {

@@ -11,6 +11,7 @@ const MAX_REFERENCED = 1000;
 const MAX_CACHED = 5000;
 /** Each cache's size, in characters of schema text. */
 const MAX_CACHED_TEXT = 8_000_000;
+const RECENT_DRAFTS = { max: MAX_CACHED / 10, maxSize: MAX_CACHED_TEXT / 4 };
 
 /** A schema as a client sent it. The version -1, its own or a reference's, means the latest. */
 export interface Draft extends Annotations {
@@ -35,7 +36,9 @@ type Referenced = ReferencedText & { readonly key: number | string };
 export class Schemas {
   readonly #state: RegistryState;
   readonly #parsed = new LRUCache<number | string, ParsedSchema>({ max: MAX_CACHED, maxSize: MAX_CACHED_TEXT });
-  readonly #candidates = new LRUCache<string, Candidate>({ max: MAX_CACHED / 10, maxSize: MAX_CACHED_TEXT / 4 });
+  readonly #candidates = new LRUCache<string, Candidate>(RECENT_DRAFTS);
+  /** The candidates' schemas by their stored string, so that one that has been registered is not parsed again. */
+  readonly #drafted = new LRUCache<string, ParsedSchema>(RECENT_DRAFTS);
 
   constructor(state: RegistryState) {
     this.#state = state;
@@ -46,7 +49,9 @@ export class Schemas {
     if (!parsed) {
       const { schemaType, text, references } = schema.content;
       const referenced = this.#referenced(references, schema.context);
-      parsed = schemaTypeNamed(schemaType).parse(text, referenced, 'stored');
+      parsed =
+        this.#drafted.get(textKey(schemaType, text, referenced)) ??
+        schemaTypeNamed(schemaType).parse(text, referenced, 'stored');
       // A schema larger than the cache takes all of it, and is not parsed again at each use.
       this.#parsed.set(keyOf(schema), parsed, { size: Math.min(sizeOf(text, referenced), MAX_CACHED_TEXT) });
     }
@@ -62,19 +67,20 @@ export class Schemas {
     });
     const references = normalize ? normalizeReferences(pinned) : pinned;
     const referenced = this.#referenced(references, context);
-    const key = JSON.stringify([schemaType, normalize, references, referenced.map((other) => other.key)]) + draft.text;
+    const key = JSON.stringify([normalize, references]) + textKey(schemaType, draft.text, referenced);
     let candidate = this.#candidates.get(key);
     if (!candidate) {
-      const { parsed, flaw } = parseDraft(type, draft.text, referenced);
-      const text = parsed.print({ normalize, resolved: false });
+      const { parsed: sent, flaw } = parseDraft(type, draft.text, referenced);
+      const text = sent.print({ normalize, resolved: false });
       // The stored string is not what was sent, and nothing may be stored that would not load again.
-      if (text !== draft.text) type.parse(text, referenced, 'stored');
+      const parsed = text === draft.text ? sent : type.parse(text, referenced, 'stored');
       const fingerprint = createHash('sha256')
-        .update(schemaType + parsed.print({ normalize: true, resolved: true }))
+        .update(schemaType + sent.print({ normalize: true, resolved: true }))
         .digest()
         .toString('base64url', 0, 16);
       candidate = { parsed, flaw, content: { schemaType, text, references, fingerprint } };
       this.#candidates.set(key, candidate, { size: sizeOf(key, referenced) });
+      this.#drafted.set(textKey(schemaType, text, referenced), parsed, { size: sizeOf(text, referenced) });
     }
     return candidate;
   }
@@ -123,6 +129,10 @@ function parseDraft(type: SchemaType, text: string, referenced: Referenced[]): O
 /** An id never changes its meaning, so what is cached under it is never out of date. */
 function keyOf({ context, id }: StoredSchema): number | string {
   return context === DEFAULT_CONTEXT ? id : context + id;
+}
+
+function textKey(schemaType: string, text: string, referenced: readonly Referenced[]): string {
+  return JSON.stringify([schemaType, referenced.map(({ key }) => key)]) + text;
 }
 
 function sizeOf(text: string, referenced: readonly ReferencedText[]): number {
