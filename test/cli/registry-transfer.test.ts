@@ -1,25 +1,16 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseExport, printExport } from '../../src/registry/transfer/export-file.ts';
 import { forwardTo, mockHttp, type OldVersion, oldRegistry } from '../support/mock-http.ts';
+import { runIn } from '../support/run-in.ts';
 import { startTestServer } from '../support/server.ts';
 import { tempFolder } from '../support/temp-folder.ts';
 
-const COMMAND = join(import.meta.dirname, '../../dist/cli/main.js');
 const record = (name: string, type: string) => JSON.stringify({ type: 'record', name, fields: [{ name: 'f', type }] });
 
 function registry(server: { url: string }, args: string[], { input = '', env = {} } = {}) {
-  const child = spawn(process.execPath, [COMMAND, 'registry', ...args], { env: { HEADGATE_URL: server.url, ...env } });
-  child.stdin.end(input);
-  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
-  return Object.assign(
-    ended.then(([[status], stdout, stderr]) => ({ status, stdout, stderr })),
-    { child },
-  );
+  return runIn('.', ['registry', ...args], input, { HEADGATE_URL: server.url, ...env });
 }
 
 async function emptyServer() {

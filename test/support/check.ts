@@ -1,10 +1,10 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { runIn } from './run-in.ts';
 import { tempFolder } from './temp-folder.ts';
 
-const COMMAND = join(import.meta.dirname, '../../dist/cli/main.js');
 /** Without the variables of a CI job that runs these tests, and without the user's git config. */
 const ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
@@ -37,12 +37,7 @@ export function project(files: Files = {}) {
   }
 
   function run(args: string[], { env = {}, cwd = '.' } = {}) {
-    return new Promise<{ status: unknown; stdout: string; stderr: string }>((done) => {
-      const options = { cwd: join(folder, cwd), env: { ...ENV, ...env } };
-      execFile(process.execPath, [COMMAND, ...args], options, (error, stdout, stderr) =>
-        done({ status: error?.code ?? 0, stdout, stderr }),
-      );
-    });
+    return runIn(join(folder, cwd), args, '', { ...ENV, ...env });
   }
 
   /** `errors` and `warnings` have each finding as "rule subject pointer". */

@@ -5,10 +5,11 @@ import { text } from 'node:stream/consumers';
 
 const COMMAND = join(import.meta.dirname, '../../dist/cli/main.js');
 
-/** Runs the built command in a folder, with none of this process's settings. */
-export async function runIn(cwd: string, args: string[], input: string | Buffer = '') {
-  const child = spawn(process.execPath, [COMMAND, ...args], { cwd, env: { PATH: process.env.PATH } });
+/** Runs the built command in a folder, with none of this process's settings. `child` is there to be signalled. */
+export function runIn(cwd: string, args: string[], input: string | Buffer = '', env = {}) {
+  const child = spawn(process.execPath, [COMMAND, ...args], { cwd, env: { PATH: process.env.PATH, ...env } });
   child.stdin.end(input);
-  const [[status], stdout, stderr] = await Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
-  return { status, stdout, stderr };
+  const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
+  const outcome = ended.then(([[status], stdout, stderr]) => ({ status, stdout, stderr }));
+  return Object.assign(outcome, { child });
 }
