@@ -8,7 +8,7 @@ import {
   type JsonValue,
 } from './json-value.ts';
 import { jsonDouble } from './print-json.ts';
-import type { Field, RecordSchema, Schema, UnionSchema } from './schema.ts';
+import { allowsNull, type Field, type RecordSchema, type Schema, type UnionSchema } from './schema.ts';
 import { MAX_DEFAULT_NESTING, MAX_DEFAULTS_SIZE } from './schema-limits.ts';
 
 /** `no-value` is a default that Java's parser lets pass, though it is no value of its type: an unknown symbol, say. */
@@ -187,4 +187,9 @@ export function defaultBytes(field: Field): Buffer | undefined {
   if (pastLimits.has(field)) return undefined;
   const writer = new DefaultWriter();
   return writer.write(field) === 'fits' ? writer.toBuffer() : undefined;
+}
+
+/** Whether a sender may leave the field out. */
+export function mayBeAbsent(field: Field): boolean {
+  return field.default === undefined ? allowsNull(field.schema) : defaultBytes(field) !== undefined;
 }

@@ -35,6 +35,6 @@ export function findDefinitions(root: JsonNode): Map<string, JsonNode> {
 }
 
 /** The full names that a schema text defines, outermost first. The names that it only uses need not be known. */
-export function definedNames(text: string, options: { readonly file?: string } = {}): string[] {
-  return [...findDefinitions(readJson(text, options.file)).keys()];
+export function definedNames(text: string, file?: string): string[] {
+  return [...findDefinitions(readJson(text, file)).keys()];
 }

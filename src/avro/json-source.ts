@@ -2,7 +2,7 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import { quoted } from './excerpt.ts';
 import { JsonNumber, type JsonValue } from './json-value.ts';
 import type { Place } from './schema.ts';
-import { SchemaError } from './schema-error.ts';
+import { SchemaError, startOf } from './schema-error.ts';
 import { MAX_JSON_NESTING, MAX_SCHEMA_LENGTH } from './schema-limits.ts';
 
 /** A JSON value and its place. Objects have `members`, arrays have `items`. */
@@ -70,7 +70,7 @@ function syntaxFault(code: string, token: string, before: string): string {
 
 /** Refuses a text that can be no schema in any syntax. */
 export function checkSchemaText(text: string, file: string | undefined): void {
-  const start = { file, line: 1, column: 1 };
+  const start = startOf(file);
   if (text.length > MAX_SCHEMA_LENGTH) {
     throw new SchemaError(`the schema is longer than the limit of ${MAX_SCHEMA_LENGTH} characters`, start);
   }

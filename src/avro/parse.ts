@@ -8,10 +8,8 @@ import { logicalTypeOf } from './logical-type.ts';
 import { isPrimitiveType, isValidName, type Name, qualify } from './names.ts';
 import { unknownTypeFault, wrongDefaultFault } from './parse-hints.ts';
 import { branchName, type Field, type Logical, type NamedSchema, type Schema } from './schema.ts';
-import { SchemaError } from './schema-error.ts';
+import { fail } from './schema-error.ts';
 import { MAX_DECIMAL_PRECISION, MAX_DEFAULT_NESTING, MAX_DEFAULTS_SIZE, MAX_FIXED_SIZE } from './schema-limits.ts';
-
-export { definedNames } from './definitions.ts';
 
 export interface ParseOptions {
   /** Named in places and errors. */
@@ -44,10 +42,6 @@ const NO_PROPS: JsonObject = new Map();
 /** Parses an Avro schema as Java's parser does. Throws a `SchemaError`. */
 export function parseSchema(source: string | JsonNode, options: ParseOptions = {}): Schema {
   return new Parser(typeof source === 'string' ? readJson(source, options.file) : source, options).parse();
-}
-
-function fail(reason: string, node: JsonNode): never {
-  throw new SchemaError(reason, node.place);
 }
 
 function required(node: JsonNode, key: string, owner: string): JsonNode {
@@ -205,8 +199,11 @@ class Parser {
       this.#checkName(alias.name, 'alias', aliasNode);
       return alias.fullName;
     });
+    // Spelled out, as V8 is slow to add members after a leading spread.
     const common = {
-      ...name,
+      name: name.name,
+      namespace: name.namespace,
+      fullName: name.fullName,
       aliases: [...new Set(aliases)],
       doc: optionalText(node, 'doc'),
       props: propsOf(node, type === 'enum' ? ENUM_KEYS : TYPE_KEYS),

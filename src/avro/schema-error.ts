@@ -17,3 +17,22 @@ export class SchemaError extends Error {
     this.column = column;
   }
 }
+
+/** The place of a fault that is in no one part of a text. */
+export function startOf(file: string | undefined): Pick<Place, 'file' | 'line' | 'column'> {
+  return { file, line: 1, column: 1 };
+}
+
+export function fail(reason: string, { place }: { readonly place: Place }): never {
+  throw new SchemaError(reason, place);
+}
+
+/** What `work` gives, or the `SchemaError` that it throws. */
+export function orFault<Result>(work: () => Result): Result | SchemaError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof SchemaError) return error;
+    throw error;
+  }
+}

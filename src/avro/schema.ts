@@ -95,6 +95,15 @@ export function isNamed(schema: Schema): schema is NamedSchema {
   return schema.type === 'record' || schema.type === 'enum' || schema.type === 'fixed';
 }
 
+/** A union's branches, or any other type by itself. */
+export function branchesOf(schema: Schema): readonly Schema[] {
+  return schema.type === 'union' ? schema.branches : [schema];
+}
+
+export function allowsNull(schema: Schema): boolean {
+  return branchesOf(schema).some(({ type }) => type === 'null');
+}
+
 /** The name that tells a union's branches apart. */
 export function branchName(schema: Schema): string {
   return isNamed(schema) ? schema.fullName : schema.type;

@@ -37,7 +37,7 @@ export type MemberEvent =
   | { readonly event: 'ended'; readonly status: number; readonly code: string; readonly message: string };
 
 export const DEFAULT_SESSION_TIMEOUT_MS = 30_000;
-export const DEFAULT_REBALANCE_TIMEOUT_MS = 300_000;
+const DEFAULT_REBALANCE_TIMEOUT_MS = 300_000;
 /** Kafka's default for `group.min.session.timeout.ms`. */
 const MIN_BROKER_SESSION_MS = 6000;
 

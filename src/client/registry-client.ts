@@ -1,6 +1,13 @@
 import { HttpClient, type HttpOptions, type Query } from './http-client.ts';
 import { HttpError } from './http-error.ts';
-import type { RegisteredVersion, RegistryConfig, SchemaBody, Scope, SubjectVersion } from './registry-types.ts';
+import type {
+  RegisteredVersion,
+  RegistryConfig,
+  SchemaBody,
+  Scope,
+  SubjectVersion,
+  Verdict,
+} from './registry-types.ts';
 
 /** No such subject, version, schema, config or mode. Any other 404 means a wrong URL, and proves nothing. */
 const ABSENT_CODES = [40401, 40402, 40403, 40408, 40409];
@@ -81,6 +88,12 @@ export class RegistryClient {
     return this.#http
       .json<RegisteredVersion>('POST', `/subjects/${segment(subject)}`, { body, repeatable: true })
       .catch(ifAbsent);
+  }
+
+  /** Without `latestOnly`, against the versions that a registration would be compared with. */
+  verdict(subject: string, body: SchemaBody, { latestOnly = false } = {}): Promise<Verdict> {
+    const path = `/compatibility/subjects/${segment(subject)}/versions${latestOnly ? '/latest' : ''}`;
+    return this.#http.json('POST', path, { body, query: { verbose: true }, repeatable: true });
   }
 
   /** `id` and `version` are for IMPORT mode. Before Confluent 8.0 the reply has only the id. */

@@ -26,6 +26,11 @@ export interface RegisteredVersion extends SchemaBody, SubjectVersion {
   readonly aliases?: readonly string[];
 }
 
+export interface Verdict {
+  readonly is_compatible: boolean;
+  readonly messages?: readonly string[];
+}
+
 /** As it is read. The level is `compatibilityLevel`. */
 export type RegistryConfig = Readonly<Record<string, unknown>>;
 

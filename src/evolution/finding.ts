@@ -34,6 +34,10 @@ export interface Finding {
   readonly fix?: Fix;
 }
 
+export function isCompatible(findings: readonly Pick<Finding, 'severity'>[]): boolean {
+  return findings.every(({ severity }) => severity !== 'error');
+}
+
 export interface FindingContext {
   readonly subject: string;
   /** Further members, such as the reason of a waiver. */

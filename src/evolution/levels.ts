@@ -10,6 +10,8 @@ export const COMPATIBILITY_LEVELS = [
 
 export type CompatibilityLevel = (typeof COMPATIBILITY_LEVELS)[number];
 
+export const DEFAULT_LEVEL: CompatibilityLevel = 'BACKWARD';
+
 /** `backward`: the new schema reads what an earlier one wrote. `forward`: an earlier one reads what the new one writes. */
 export type Direction = 'backward' | 'forward';
 

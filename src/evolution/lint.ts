@@ -3,11 +3,11 @@ import { pointerSegment } from '../avro/encode/report.ts';
 import { quoted } from '../avro/excerpt.ts';
 import { LOGICAL_TYPE_NAMES } from '../avro/logical-type.ts';
 import { nearest } from '../avro/nearest.ts';
-import { describeType, type Field, isNamed, type Place, type Schema } from '../avro/schema.ts';
+import { allowsNull, describeType, type Field, isNamed, type Place, type Schema } from '../avro/schema.ts';
 import type { Observation } from './observation.ts';
 import { addEnumDefault, addNullDefault, moveLogicalType, type Proposal } from './proposals.ts';
 import type { RuleId } from './rules.ts';
-import { allowsNull, SAMPLE_KEY } from './samples.ts';
+import { SAMPLE_KEY } from './samples.ts';
 
 type Note = readonly [rule: RuleId, message: string, proposals?: readonly Proposal[]];
 

@@ -1,4 +1,4 @@
-import { defaultBytes } from '../avro/default-value.ts';
+import { defaultBytes, mayBeAbsent } from '../avro/default-value.ts';
 import { pointerSegment } from '../avro/encode/report.ts';
 import { excerpt } from '../avro/excerpt.ts';
 import type { EnumPlan, FieldPlan, Plan, RecordPlan } from '../avro/plan.ts';
@@ -6,7 +6,7 @@ import { describeType, type Field, type Place, type Schema } from '../avro/schem
 import type { Comparison } from './comparison.ts';
 import type { Example } from './finding.ts';
 import type { Observation } from './observation.ts';
-import { decimalJson, isOptional } from './samples.ts';
+import { decimalJson } from './samples.ts';
 import { describeSite, placeOf, pointerOf, type Trail, valueAlong } from './trail.ts';
 
 /** JSON that the old version accepts, and what the new one does with it. */
@@ -95,10 +95,10 @@ function lostKeys({ writer, reader }: RecordPlan, { samples }: Comparison): Chan
 function whenAbsent(plan: RecordPlan, entry: FieldPlan, comparison: Comparison): Change[] {
   const { field } = entry;
   const old = entry.source === 'writer' ? plan.writer.fields[entry.writerIndex] : undefined;
-  if (old && !isOptional(old)) return [];
+  if (old && !mayBeAbsent(old)) return [];
   const change = { json: (): string => comparison.samples.of(plan.writer), member: field.name, place: field.place };
   const site = `The field "${field.name}" of ${plan.reader.name}`;
-  if (!isOptional(field)) return [{ ...change, isRefused: true, cause: `${site} can no longer be left out` }];
+  if (!mayBeAbsent(field)) return [{ ...change, isRefused: true, cause: `${site} can no longer be left out` }];
   if (!old || entry.source !== 'writer') return [];
   const [before, after] = [old, field].map(
     (side) => defaultBytes({ ...side, default: side.default ?? null }) as Buffer,

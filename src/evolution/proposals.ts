@@ -1,6 +1,8 @@
 import type { JsonNode } from '../avro/json-source.ts';
 import { childTypes } from '../avro/named-types.ts';
 import {
+  allowsNull,
+  branchesOf,
   describeType,
   type EnumSchema,
   type Field,
@@ -11,7 +13,6 @@ import {
 } from '../avro/schema.ts';
 import type { BrokenTrail } from './break-findings.ts';
 import { renameOf } from './renames.ts';
-import { allowsNull } from './samples.ts';
 import type { SourceEditor, TextEdit } from './text-edits.ts';
 
 /** A fix that has not been tried yet. */
@@ -128,7 +129,7 @@ export function proposalsFor({ plan, within, parent }: BrokenTrail): Proposal[] 
     return field && !writer.logical && childTypes(writer).length === 0 ? [keepBranch(field, writer)] : [];
 
   const oldNames = new Set((parent?.plan.kind === 'writer-union' ? parent.plan.writer.branches : []).map(describeType));
-  const renamed = (reader.type === 'union' ? reader.branches : [reader])
+  const renamed = branchesOf(reader)
     .filter(isNamed)
     .filter((type) => type.type === writer.type && !oldNames.has(type.fullName));
   return renamed.slice(0, 3).map((type) => {

@@ -11,7 +11,7 @@ export interface Rename {
 const droppedByPlan = new WeakMap<RecordPlan, readonly Field[]>();
 
 /** The writer's fields that the reader has no use for. */
-export function droppedFields(plan: RecordPlan): readonly Field[] {
+function droppedFields(plan: RecordPlan): readonly Field[] {
   let dropped = droppedByPlan.get(plan);
   if (dropped === undefined) {
     const used = new Set(plan.fields.map((entry) => (entry.source === 'writer' ? entry.writerIndex : -1)));

@@ -1,5 +1,5 @@
 import type { Schema } from '../avro/schema.ts';
-import { SchemaError } from '../avro/schema-error.ts';
+import { orFault, SchemaError } from '../avro/schema-error.ts';
 import type { Finding, Fix } from './finding.ts';
 import type { CompatibilityLevel } from './levels.ts';
 import type { Observation } from './observation.ts';
@@ -30,7 +30,7 @@ export interface Change {
 /** Each fix is tried by reviewing the change again, so their number is bounded. Later runs reach the rest. */
 const MAX_TRIED_FIXES = 100;
 /** Of errors, and of warnings. */
-export const MAX_FINDINGS = 1000;
+const MAX_FINDINGS = 1000;
 
 function identity({ rule, key }: Observation): string {
   return `${rule} ${key}`;
@@ -108,15 +108,10 @@ class Fixer {
     const editor = this.#editors.get(place.file) ?? new SourceEditor(place.file, text);
     this.#editors.set(place.file, editor);
     const edits = edit(editor, editor.nodeAt(place));
-    try {
-      const { earlier, level } = this.#change;
-      const after = observe(this.#source.parseWith(place.file, applyEdits(text, edits)), earlier, level);
-      const spoils = (other: Observation): boolean =>
-        identity(other) === identity(observation) || (isError(other) && !this.#known.has(identity(other)));
-      return after.some(spoils) ? undefined : { description, safe, edits };
-    } catch (error) {
-      if (error instanceof SchemaError) return undefined;
-      throw error;
-    }
+    const { earlier, level } = this.#change;
+    const after = orFault(() => observe(this.#source.parseWith(place.file, applyEdits(text, edits)), earlier, level));
+    const spoils = (other: Observation): boolean =>
+      identity(other) === identity(observation) || (isError(other) && !this.#known.has(identity(other)));
+    return after instanceof SchemaError || after.some(spoils) ? undefined : { description, safe, edits };
   }
 }

@@ -1,4 +1,4 @@
-import { defaultBytes } from '../avro/default-value.ts';
+import { mayBeAbsent } from '../avro/default-value.ts';
 import { childTypes, namedTypes } from '../avro/named-types.ts';
 import { branchName, type Field, type Logical, type RecordSchema, type Schema } from '../avro/schema.ts';
 
@@ -17,15 +17,6 @@ export function decimalJson(unscaled: string, scale: number): string {
   return scale === 0 ? `"${digits}"` : `"${digits.slice(0, -scale)}.${digits.slice(-scale)}"`;
 }
 
-export function allowsNull(schema: Schema): boolean {
-  return (schema.type === 'union' ? schema.branches : [schema]).some(({ type }) => type === 'null');
-}
-
-/** Whether a sender may leave the field out. */
-export function isOptional(field: Field): boolean {
-  return field.default === undefined ? allowsNull(field.schema) : defaultBytes(field) !== undefined;
-}
-
 /** Small values of a schema's types, as JSON text. Some types have none: an empty enum, or a record that needs itself. */
 export class Samples {
   readonly #recordSizes = new Map<RecordSchema, number>();
@@ -38,7 +29,7 @@ export class Samples {
     for (const record of records)
       this.#required.set(
         record,
-        record.fields.filter((field) => !isOptional(field)),
+        record.fields.filter((field) => !mayBeAbsent(field)),
       );
     for (let hasShrunk = true; hasShrunk; ) {
       hasShrunk = false;

@@ -87,7 +87,7 @@ export function valueAlong(trail: Trail, json: string, tagsUnions: boolean): str
 }
 
 /** The innermost field on the trail as one side has it, if it has it. */
-export function fieldOf({ within }: Trail, role: Role): Field | undefined {
+function fieldOf({ within }: Trail, role: Role): Field | undefined {
   if (within === undefined || role === 'reader') return within?.entry.field;
   return within.entry.source === 'writer' ? within.record.writer.fields[within.entry.writerIndex] : undefined;
 }

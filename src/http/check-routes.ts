@@ -1,8 +1,9 @@
 import type { SchemaObject } from 'ajv';
 import { Router } from 'express';
 import { MAX_SAMPLE } from '../client/check-types.ts';
-import { findingJson } from '../evolution/finding.ts';
+import { findingJson, isCompatible } from '../evolution/finding.ts';
 import { COMPATIBILITY_LEVELS } from '../evolution/levels.ts';
+import { consumerNameFault } from '../registry/consumers.ts';
 import {
   type CheckServices,
   checkDraft,
@@ -17,7 +18,6 @@ import { readControlBody } from './json-body.ts';
 import { Problem } from './problem.ts';
 import { sendText } from './reply.ts';
 
-const MAX_NAME_LENGTH = 249;
 const JSON_TYPE = 'application/json';
 
 const TEXT = { type: 'string' };
@@ -53,17 +53,9 @@ export function checkRouter(services: CheckServices, closing: AbortSignal): Rout
       requireReferences(request, draft.references);
       if (draft.sample !== undefined) rightsOf(request).requireSubject('read', subject);
       const { level, findings, sample } = await checkDraft(services, subject, draft, closing);
-      const head = JSON.stringify({
-        compatible: findings.every(({ severity }) => severity !== 'error'),
-        level,
-        sample,
-      });
-      sendText(
-        response,
-        200,
-        JSON_TYPE,
-        `${head.slice(0, -1)},"findings":[${findings.map((finding) => findingJson(finding, { subject }))}]}`,
-      );
+      const head = JSON.stringify({ compatible: isCompatible(findings), level, sample }).slice(0, -1);
+      const listed = findings.map((finding) => findingJson(finding, { subject }));
+      sendText(response, 200, JSON_TYPE, `${head},"findings":[${listed}]}`);
     })
     .all(allowOnly('post'));
   router
@@ -76,13 +68,8 @@ export function checkRouter(services: CheckServices, closing: AbortSignal): Rout
     .route('/v1/subjects/:subject/consumers/:name')
     .put(async (request, response) => {
       const { subject, name } = request.params;
-      if (name.length > MAX_NAME_LENGTH || /\p{Cc}/u.test(name)) {
-        throw new Problem(
-          400,
-          'invalid-request',
-          `A consumer's name has at most ${MAX_NAME_LENGTH} characters, and no control character.`,
-        );
-      }
+      const fault = consumerNameFault(name);
+      if (fault) throw new Problem(400, 'invalid-request', fault);
       const { schema, references } = await readControlBody<DraftText>(request, DRAFT);
       requireReferences(request, references);
       const reader = (await parserWith(schemas, references))(schema);

@@ -4,7 +4,8 @@ import { parseSchema } from '../avro/parse.ts';
 import { printSchema } from '../avro/print.ts';
 import { isNamed, type NamedSchema, type Schema } from '../avro/schema.ts';
 import { SchemaError } from '../avro/schema-error.ts';
-import { type CompatibilityLevel, checkCompatibility } from '../evolution/compatibility.ts';
+import { checkCompatibility } from '../evolution/compatibility.ts';
+import type { CompatibilityLevel } from '../evolution/levels.ts';
 import { RegistryError } from './registry-error.ts';
 import type { Fault, ParsedSchema, PrintOptions, ReferencedText, SchemaType, Strictness } from './schema-types.ts';
 
@@ -52,12 +53,11 @@ class AvroSchema implements ParsedSchema {
   }
 
   incompatibilities(earlier: ParsedSchema, version: number, level: CompatibilityLevel): Fault[] {
-    return checkCompatibility(level, this.avro, [{ version, schema: (earlier as AvroSchema).avro }])
-      .flatMap(({ breaks }) => breaks)
-      .map(({ errorType, message, location, path }) => ({
-        errorType,
-        description: `At path '${location}': ${message}`,
-        additionalInfo: path,
-      }));
+    const against = { label: `version ${version}`, schema: (earlier as AvroSchema).avro };
+    return checkCompatibility(level, this.avro, against).map(({ errorType, message, location, path }) => ({
+      errorType,
+      description: `At path '${location}': ${message}`,
+      additionalInfo: path,
+    }));
   }
 }

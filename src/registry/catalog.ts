@@ -1,9 +1,11 @@
 import { clashMessages, findClash } from './clash.ts';
 import type { Mode } from './commands.ts';
+import { inNextGroup } from './compatibility-group.ts';
 import { MultiMap } from './multi-map.ts';
 import { Proposal } from './proposal.ts';
 import { RegistryError, schemaNotFound, subjectNotFound, versionNotFound } from './registry-error.ts';
 import { rulesOf } from './rule-set.ts';
+import type { Policy } from './schema-source.ts';
 import type { Draft, Schemas } from './schemas.ts';
 import { describeScope, type EffectiveConfig, effectiveConfig, effectiveMode, subjectBehind } from './scopes.ts';
 import { isLive, type RegistryState, type StoredSchema, type StoredVersion } from './state.ts';
@@ -164,6 +166,14 @@ export class Catalog {
     proposal.checkAsNew();
     const clash = findClash(this.#schemas, proposal, named ? [named] : this.#state.versions(subject));
     return clash ? clashMessages(clash) : [];
+  }
+
+  policy(name: string): Policy {
+    const subject = subjectBehind(this.#state, name);
+    const config = effectiveConfig(this.#state, subject);
+    const live = this.#state.versions(subject).filter(isLive);
+    const annotated = live.map(({ version, schema }) => ({ version, metadata: schema.content.metadata }));
+    return { level: config.compatibilityLevel, versions: inNextGroup(config, annotated).map(({ version }) => version) };
   }
 
   /** Without `inherit`, the scope's own config and the level in effect. */

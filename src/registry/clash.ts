@@ -1,5 +1,5 @@
-import { isTransitive } from '../evolution/compatibility.ts';
-import type { Annotations } from './commands.ts';
+import { isTransitive } from '../evolution/levels.ts';
+import { groupOf } from './compatibility-group.ts';
 import { reservedFields } from './metadata.ts';
 import type { Proposal } from './proposal.ts';
 import { RegistryError } from './registry-error.ts';
@@ -18,10 +18,10 @@ export interface Clash {
 
 /** Compares with the newest of `versions` that is live and in the same group or, at a transitive level, with each. */
 export function findClash(schemas: Schemas, proposal: Proposal, versions: readonly StoredVersion[]): Clash | undefined {
-  const { compatibilityLevel: level, compatibilityGroup: group, validateFields } = proposal.config;
-  const groupOf = ({ metadata }: Annotations): string | undefined => group && metadata?.properties?.[group];
+  const { config, annotations } = proposal;
+  const { compatibilityLevel: level, validateFields } = config;
   const counts = ({ deleted, schema }: StoredVersion): boolean =>
-    !deleted && groupOf(schema.content) === groupOf(proposal.annotations);
+    !deleted && groupOf(config, schema.content) === groupOf(config, annotations);
 
   const latest = versions.findLast(counts);
   const reserved = validateFields ? reservedFaults(proposal, latest) : [];

@@ -1,4 +1,4 @@
-import type { CompatibilityLevel } from '../evolution/compatibility.ts';
+import type { CompatibilityLevel } from '../evolution/levels.ts';
 import type { Metadata } from './metadata.ts';
 import type { RuleSet } from './rule-set.ts';
 

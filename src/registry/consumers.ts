@@ -6,6 +6,13 @@ import type { ControlStore, ControlTable } from './control-store.ts';
 /** The control topic is kept for ever, so a consumer that declares itself again and again is noted only this often. */
 const LAST_SEEN_STEP_MS = 60 * 60 * 1000;
 
+const MAX_NAME_LENGTH = 249;
+
+export function consumerNameFault(name: string): string | undefined {
+  if (name.length <= MAX_NAME_LENGTH && !/\p{Cc}/u.test(name)) return undefined;
+  return `A consumer's name has at most ${MAX_NAME_LENGTH} characters, and no control character.`;
+}
+
 /** The reader schemas that consumers have declared, so that a check can say whom a change breaks. */
 export class Consumers {
   readonly #control: ControlStore;

@@ -1,6 +1,5 @@
 import type { Log } from '../log/log.ts';
-import type { Authored } from './command-log.ts';
-import { CommandLog } from './command-log.ts';
+import { type Authored, CommandLog } from './command-log.ts';
 import { DEFAULT_REGISTRY_TOPIC } from './registry.ts';
 
 const CONTROL_FORMAT = 1;

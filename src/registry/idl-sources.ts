@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { dirname, isAbsolute, join } from 'node:path';
 import { type IdlSource, type ImportReader, mainSchema, typeSchemas } from '../avro/idl/idl-schemas.ts';
 import { printJson } from '../avro/print-json.ts';
-import { SchemaError } from '../avro/schema-error.ts';
-import { isShared, orFault, type SourceFile } from './schema-files.ts';
+import { orFault, SchemaError } from '../avro/schema-error.ts';
+import { isShared, type SourceFile } from './schema-files.ts';
 
 /** A file's bytes, from the same disk or commit as the file that imports it. `undefined` where there is no such file. */
 export type FileReader = (path: string) => Buffer | undefined;

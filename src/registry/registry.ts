@@ -1,15 +1,13 @@
 import type { Schema } from '../avro/schema.ts';
-import type { CompatibilityLevel } from '../evolution/levels.ts';
 import { type Log, LogError } from '../log/log.ts';
 import { Catalog, type CheckOptions } from './catalog.ts';
-import type { Authored } from './command-log.ts';
-import { CommandLog, type Decision } from './command-log.ts';
+import { type Authored, CommandLog, type Decision } from './command-log.ts';
 import { COMMAND_FORMAT, type Command, type Config, type Mode } from './commands.ts';
 import { deleteContext, deleteSubject, deleteVersion } from './deletion.ts';
 import { Proposal } from './proposal.ts';
 import { type Registered, register } from './registration.ts';
 import { RegistryError, schemaNotFound } from './registry-error.ts';
-import type { SchemaSource, SchemaVersion } from './schema-source.ts';
+import type { Policy, SchemaSource, SchemaVersion } from './schema-source.ts';
 import { type Draft, Schemas } from './schemas.ts';
 import { type ConfigPatch, deleteConfig, deleteMode, setMode, updateConfig } from './scope-changes.ts';
 import { type EffectiveConfig, subjectBehind } from './scopes.ts';
@@ -223,10 +221,8 @@ export class Registry implements SchemaSource {
     throw new RegistryError('invalid-subject', `Subject '${subject}' is not in the default context.`);
   }
 
-  levelOf(subject: string): Promise<CompatibilityLevel> {
-    return this.read(
-      (catalog) => catalog.config(subjectBehind(this.#state, subject), { inherit: true }).compatibilityLevel,
-    );
+  policyOf(subject: string): Promise<Policy> {
+    return this.read((catalog) => catalog.policy(subject));
   }
 
   async subjectsOf(id: number): Promise<string[]> {

@@ -1,11 +1,12 @@
 import { basename, parse, resolve } from 'node:path';
+import { definedNames } from '../avro/definitions.ts';
 import type { JsonNode } from '../avro/json-source.ts';
 import { namedTypes } from '../avro/named-types.ts';
 import { qualify } from '../avro/names.ts';
 import { nearest } from '../avro/nearest.ts';
-import { definedNames, parseSchema } from '../avro/parse.ts';
+import { parseSchema } from '../avro/parse.ts';
 import { isNamed, type NamedSchema, type Schema } from '../avro/schema.ts';
-import { SchemaError } from '../avro/schema-error.ts';
+import { orFault, SchemaError, startOf } from '../avro/schema-error.ts';
 
 export interface SourceFile {
   readonly path: string;
@@ -76,7 +77,7 @@ export function namingFault(file: SchemaFile): SchemaError | undefined {
   if (!file.shared || ownName(file.schema, file)) return undefined;
   const reason =
     'a shared file must define one record, enum or fixed. To make it a subject, name it <topic>-value.avsc';
-  return new SchemaError(reason, placeOf(file));
+  return new SchemaError(reason, startOf(file.path));
 }
 
 /** The subject as far as it can be told without the file's being valid. */
@@ -101,23 +102,9 @@ function ownName(schema: Schema, source: SourceFile): string | undefined {
   return isNamed(schema) && schema.place.file === source.path ? schema.fullName : undefined;
 }
 
-function placeOf({ path }: SourceFile): { file: string; line: number; column: number } {
-  return { file: path, line: 1, column: 1 };
-}
-
 function definedTwice(name: string, first: SourceFile, second: SourceFile): SchemaError {
   const what = isShared(second) ? 'type' : 'subject';
-  return new SchemaError(`the ${what} "${name}" is defined twice: here and in ${first.path}`, placeOf(second));
-}
-
-/** What `work` gives, or the `SchemaError` that it throws. */
-export function orFault<Result>(work: () => Result): Result | SchemaError {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof SchemaError) return error;
-    throw error;
-  }
+  return new SchemaError(`the ${what} "${name}" is defined twice: here and in ${first.path}`, startOf(second.path));
 }
 
 const NAMES = new WeakMap<SourceFile, readonly string[] | undefined>();
@@ -125,7 +112,7 @@ const NAMES = new WeakMap<SourceFile, readonly string[] | undefined>();
 /** The types that a file defines, outermost first; `undefined` if it is not JSON. */
 function namesIn(source: SourceFile): readonly string[] | undefined {
   if (!NAMES.has(source)) {
-    const names = orFault(() => definedNames(source.text, { file: source.path }));
+    const names = orFault(() => definedNames(source.text, source.path));
     NAMES.set(source, names instanceof SchemaError ? undefined : names);
   }
   return NAMES.get(source);
@@ -159,7 +146,7 @@ class Definers {
     if (!second) return first;
     if (own) throw definedTwice(fullName, first, second);
     const reason = `it uses "${fullName}", which is defined twice: in ${first.path} and in ${second.path}. Move that type to a file of its own`;
-    throw new SchemaError(reason, placeOf(user));
+    throw new SchemaError(reason, startOf(user.path));
   }
 
   /** A file that is not JSON, and looks as if it defined this type. */
@@ -205,7 +192,7 @@ export class Linker {
 
   #parse(source: SourceFile): SchemaFile {
     if (source.fault instanceof SchemaError) throw source.fault;
-    if (source.fault) throw new SchemaError(source.fault, placeOf(source));
+    if (source.fault) throw new SchemaError(source.fault, startOf(source.path));
     for (const [path, load] of source.imports ?? []) if (!this.#paths.has(resolve(path))) this.#add(load());
     const uses = new Set<SchemaFile>();
     let missed = '';
@@ -267,7 +254,7 @@ export class Linker {
     const cycle = [...this.#chain.slice(this.#chain.indexOf(source)), source].map(({ path }) => path).join(' -> ');
     return new SchemaError(
       `files use each other's types in a cycle: ${cycle}. Define them in one file`,
-      placeOf(source),
+      startOf(source.path),
     );
   }
 }

@@ -9,6 +9,13 @@ export interface SchemaVersion {
   readonly schema: Schema;
 }
 
+/** What a subject's next version is held to. */
+export interface Policy {
+  readonly level: CompatibilityLevel;
+  /** The live versions in its compatibility group, ascending. */
+  readonly versions: readonly number[];
+}
+
 /** What the gateway needs of a registry. An answer of `undefined` from an async method is up to date. */
 export interface SchemaSource {
   /** Answers from memory, for the hot path. A miss proves nothing: ask `findVersion`. */
@@ -25,8 +32,7 @@ export interface SchemaSource {
   versionWithId(subject: string, id: number): Promise<SchemaVersion | undefined>;
   /** Looks an Avro schema's text up under the subject, and registers it if absent. Refuses with a `RegistryError`. */
   registerText(subject: string, text: string, by?: string): Promise<SchemaVersion>;
-  /** The level that the subject's next version must meet. */
-  levelOf(subject: string): Promise<CompatibilityLevel>;
+  policyOf(subject: string): Promise<Policy>;
   /** The subjects that have this schema as a live version. */
   subjectsOf(id: number): Promise<string[]>;
 }

@@ -1,4 +1,4 @@
-import type { CompatibilityLevel } from '../evolution/compatibility.ts';
+import { type CompatibilityLevel, DEFAULT_LEVEL } from '../evolution/levels.ts';
 import type { Config, Mode } from './commands.ts';
 import { RegistryError } from './registry-error.ts';
 import type { RegistryState } from './state.ts';
@@ -15,7 +15,7 @@ export function effectiveConfig({ configs }: RegistryState, scope: string): Effe
   const [nearest, ...outer] = fallbacks(scope).flatMap((each) => configs.get(each) ?? []);
   const { alias, aliasForDeks, ...shared } = nearest ?? {};
   const inherited: Config = Object.assign({}, ...outer.reverse().map(checksOf));
-  return { compatibilityLevel: 'BACKWARD', ...inherited, ...shared, ...configs.get(scope) };
+  return { compatibilityLevel: DEFAULT_LEVEL, ...inherited, ...shared, ...configs.get(scope) };
 }
 
 export function effectiveMode({ modes }: RegistryState, scope: string): Mode {

@@ -10,7 +10,7 @@ import { consumerFindings, sampleFindings } from '../evolution/live-findings.ts'
 import { type EarlierSchema, review, type Source } from '../evolution/review.ts';
 import type { Reference } from '../registry/commands.ts';
 import type { Consumers } from '../registry/consumers.ts';
-import type { SchemaSource } from '../registry/schema-source.ts';
+import type { SchemaSource, SchemaVersion } from '../registry/schema-source.ts';
 import { requireVersion } from './subjects.ts';
 import type { Topics } from './topics.ts';
 
@@ -62,7 +62,8 @@ export async function checkDraft(
   draft: DraftRequest,
   signal: AbortSignal,
 ): Promise<DraftReport> {
-  const level = draft.level ?? (await schemas.levelOf(subject));
+  const policy = await schemas.policyOf(subject);
+  const level = draft.level ?? policy.level;
   const parse = await parserWith(schemas, draft.references);
   let schema: Schema;
   try {
@@ -84,13 +85,15 @@ export async function checkDraft(
   const versions = await versionsOf(schemas, subject);
   const printed = printSchema(schema);
   const isRegistered = versions.some((version) => printSchema(version.schema) === printed);
+  const inGroup = new Set(policy.versions);
+  const earlier = versions.filter(({ version }) => inGroup.has(version));
   const source: Source = {
     textOf: (file) => (file === DRAFT_FILE ? draft.schema : undefined),
     parseWith: (_, text) => parse(text),
   };
   const sample = draft.sample === undefined ? undefined : await topics.sample(subject, schema, draft.sample, signal);
   const findings = [
-    ...(isRegistered ? [] : review({ schema, earlier: versions, level, source })),
+    ...(isRegistered ? [] : review({ schema, earlier, level, source })),
     ...consumerFindings(schema, await consumers.of(subject)),
     ...(sample ? sampleFindings(schema, sample) : []),
   ];
@@ -98,8 +101,8 @@ export async function checkDraft(
 }
 
 /** Newest first. */
-async function versionsOf(schemas: SchemaSource, subject: string): Promise<EarlierSchema[]> {
+async function versionsOf(schemas: SchemaSource, subject: string): Promise<(EarlierSchema & SchemaVersion)[]> {
   const numbers = (await schemas.listVersions(subject)).reverse();
   const found = await Promise.all(numbers.map((version) => schemas.findVersion(subject, version)));
-  return found.flatMap((version) => (version ? { label: `version ${version.version}`, schema: version.schema } : []));
+  return found.flatMap((version) => (version ? { ...version, label: `version ${version.version}` } : []));
 }

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { definedNames } from '../../src/avro/definitions.ts';
 import { namedTypes } from '../../src/avro/named-types.ts';
 import { nearest } from '../../src/avro/nearest.ts';
-import { definedNames, parseSchema } from '../../src/avro/parse.ts';
+import { parseSchema } from '../../src/avro/parse.ts';
 import { printSchema } from '../../src/avro/print.ts';
 import { describeType } from '../../src/avro/schema.ts';
 import { SchemaError } from '../../src/avro/schema-error.ts';

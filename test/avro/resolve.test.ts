@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { resolve } from '../../src/avro/resolve.ts';
-import { breaks } from '../../src/evolution/compatibility.ts';
+import { breaks } from '../../src/evolution/breaks.ts';
 import { chain, enumOf, field, logical, parse, record, schemaJson, times } from './schema-builders.ts';
 
 const plan = (writer, reader) => resolve(parse(writer), parse(reader));

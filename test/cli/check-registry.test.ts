@@ -121,3 +121,15 @@ describe('check against a registry', () => {
     expect(keys()).toContain('Bearer secret');
   });
 });
+
+it('compares with the group that the config gives the next version', async () => {
+  const { server, check, write } = await setUp();
+  const inGroup = (major: string) => ({ properties: { major } });
+  await server.call('PUT', '/config/z-value', { compatibilityGroup: 'major' });
+  await server.call('POST', '/subjects/z-value/versions', { schema: '"string"', metadata: inGroup('1') });
+  await server.call('POST', '/subjects/z-value/versions', { schema: '"int"', metadata: inGroup('2') });
+  write({ 'schemas/z-value.avsc': '"long"' });
+  expect((await check()).errors).toEqual([]);
+  await server.call('PUT', '/config/z-value', { overrideMetadata: inGroup('1') });
+  expect((await check()).errors).toEqual(['type-changed z-value']);
+});

@@ -1,7 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { resolve } from '../../src/avro/resolve.ts';
-import { breaks, checkCompatibility, parseLevel } from '../../src/evolution/compatibility.ts';
+import { breaks } from '../../src/evolution/breaks.ts';
+import { checkCompatibility } from '../../src/evolution/compatibility.ts';
+import { parseLevel } from '../../src/evolution/levels.ts';
 import { decimal, enumOf, field, fixed, logical, parse, record } from '../avro/schema-builders.ts';
 
 const cases = readFileSync(new URL('../fixtures/cases/evolution.jsonl', import.meta.url), 'utf8')
@@ -46,36 +48,25 @@ test.each([
 });
 
 test('a message names the field and both types', () => {
-  const [
-    {
-      breaks: [{ path, message }],
-    },
-  ] = checkCompatibility('BACKWARD', parse(nested(decimal(9, 4))), [
-    { version: 3, schema: parse(nested(decimal(9, 2))) },
-  ]);
+  const earlier = { label: 'version 3', schema: parse(nested(decimal(9, 2))) };
+  const [{ path, message }] = checkCompatibility('BACKWARD', parse(nested(decimal(9, 4))), earlier);
   expect(path).toBe('a{}[].price');
   expect(message).toMatch(/^The field "price" of \w+ changes from decimal\(9,2\) to decimal\(9,4\)/);
 });
 
 test.each([
   ['none', []],
-  ['backward', ['3 backward']],
-  ['Forward', []],
-  ['FULL', ['3 backward']],
-  ['backward_transitive', ['3 backward', '1 backward']],
-  ['FORWARD_TRANSITIVE', ['2 forward', '1 forward']],
-  ['FULL_TRANSITIVE', ['3 backward', '2 forward', '1 forward', '1 backward']],
-])('the level %s reports %j', (level, expected) => {
-  const earlier = [
-    { version: 1, schema: parse('string') },
-    { version: 3, schema: parse('double') },
-    { version: 2, schema: parse('int') },
-  ];
-  const found = checkCompatibility(parseLevel(level), parse('long'), earlier);
-  expect(found.map(({ version, direction }) => `${version} ${direction}`)).toEqual(expected);
+  ['backward', ['string']],
+  ['Forward', ['long']],
+  ['FULL', ['long', 'string']],
+  ['backward_transitive', ['string']],
+  ['FORWARD_TRANSITIVE', ['long']],
+  ['FULL_TRANSITIVE', ['long', 'string']],
+])('from string to long, the level %s reports the writers %j', (level, expected) => {
+  const found = checkCompatibility(parseLevel(level), parse('long'), { label: 'version 1', schema: parse('string') });
+  expect(found.map(({ failure }) => failure.writer.type)).toEqual(expected);
 });
 
-test('a first version is compatible, and an unknown level is none of the seven', () => {
-  expect(checkCompatibility('FULL', parse('int'), [])).toEqual([]);
+test('an unknown level is none of the seven', () => {
   expect(parseLevel('BACKWARDS')).toBeUndefined();
 });

@@ -8,7 +8,8 @@ import { encodeJson } from '../../src/avro/encode/document.ts';
 import { parseSchema } from '../../src/avro/parse.ts';
 import { resolve } from '../../src/avro/resolve.ts';
 import type { Schema } from '../../src/avro/schema.ts';
-import { draftSchema, nextVersion } from '../../src/evolution/infer/infer.ts';
+import { draftSchema } from '../../src/evolution/infer/infer.ts';
+import { nextVersion } from '../../src/evolution/infer/next-version.ts';
 import type { CompatibilityLevel } from '../../src/evolution/levels.ts';
 
 const input = (text: string, size = 64) => {

@@ -39,6 +39,25 @@ it('passes a version that the subject has, as a registration would', async () =>
   expect(await check(item(ID))).toMatchObject({ compatible: true, findings: [] });
 });
 
+it.each([
+  ['its own registry', false],
+  ['a kept one', true],
+])("compares only within the next version's compatibility group, in %s", async (_name, isKept) => {
+  const kept = await serve();
+  const { check } = isKept ? await serve({ registry: kept.server.url }) : kept;
+  const configure = (config: object) => kept.server.call('PUT', '/config/t-value', config);
+  await configure({ compatibility: 'BACKWARD_TRANSITIVE', compatibilityGroup: 'major' });
+  for (const [major, type] of ['string', 'int'].entries()) {
+    const metadata = { properties: { major: `${major + 1}` } };
+    await kept.server.call('POST', '/subjects/t-value/versions', { schema: item(field('id', type)), metadata });
+  }
+  const draft = item(field('id', 'long'));
+  expect((await check(draft)).compatible).toBe(true);
+  await configure({ compatibility: 'BACKWARD', overrideMetadata: { properties: { major: '1' } } });
+  expect((await check(draft)).findings[0]).toMatchObject({ rule: 'type-changed', against: ['version 1'] });
+  expect((await kept.server.register('t-value', draft)).status).toBe(409);
+});
+
 it('resolves references, and proposes no edit of them', async () => {
   const { server, check } = await serve();
   await server.register('t-value', item(field('s', enumOf('State', ['UNKNOWN', 'A']))));

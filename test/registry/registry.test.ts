@@ -146,6 +146,17 @@ describe('a node that lags', () => {
     expect(await behind.useOf(1, 't')).toMatchObject({ subject: ':.x:t' });
   });
 
+  it('lets no outdated command, and no outdated "nothing to do", stand', async () => {
+    const log = await openLog();
+    const [ahead, behind] = [await openNode(log), await openNode(log, lagging(log))];
+    await ahead.register('s', draft('int'));
+    await expect(behind.register('s', draft('string'))).rejects.toMatchObject({ errorCode: 409 });
+    await behind.updateConfig('s', { compatibilityLevel: 'FULL' });
+    await ahead.updateConfig('s', { compatibilityLevel: 'NONE' });
+    await behind.updateConfig('s', { compatibilityLevel: 'FULL' });
+    expect(await ahead.policyOf('s')).toEqual({ level: 'FULL', versions: [1] });
+  });
+
   it('shares a catch-up only among those who asked before it began', async () => {
     const finishers: (() => void)[] = [];
     const run = shareNextRun(() => new Promise((resolve) => finishers.push(resolve)));
@@ -205,6 +216,35 @@ describe('faults of the log', () => {
     faults.read = faults.offsets = undefined;
     await vi.waitFor(() => expect(node.peekVersion('u', 1)).toBeDefined(), 10_000);
     expect(node.trouble).toBeUndefined();
+  });
+});
+
+describe('round trips', () => {
+  function holdClock() {
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(1000);
+    onTestFinished(() => clock.mockRestore());
+    return (ms: number) => clock.mockReturnValue(performance.now() + ms);
+  }
+
+  it('spends one append on a change, and checks the topic again after a second', async () => {
+    const log = await openLog();
+    const skip = holdClock();
+    const faults = lagging(log);
+    const node = await openNode(log, faults);
+    skip(1);
+    faults.read = () => Promise.reject(DOWN);
+    faults.offsets = async () => [{ start: 1, end: 2 }];
+    await node.register('s', draft('int'));
+    expect(await node.register('s', draft('long'))).toMatchObject({ version: 2 });
+    skip(1000);
+    await expect(node.register('s', draft('double'))).rejects.toThrow(/have been deleted/);
+    expect(await log.offsets(TOPIC)).toEqual([{ start: 0, end: 2 }]);
+  });
+
+  it('keeps the order of changes of which only the first needs a catch-up', async () => {
+    const node = await openNode(await openLog());
+    await Promise.all([node.deleteConfig(''), node.updateConfig('', { compatibilityLevel: 'FULL' })]);
+    expect((await node.policyOf('s')).level).toBe('FULL');
   });
 });
 

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,22 +5,22 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Headgate } from '../../src/sdk/index.ts';
 import { schemaOf } from '../../src/sdk/schema-input.ts';
 import { field, record } from '../avro/schema-builders.ts';
+import { runIn } from '../support/run-in.ts';
 import { startTestServer } from '../support/server.ts';
 import { tempFolder } from '../support/temp-folder.ts';
 import { ROOT } from './tsc.ts';
 
-function types(cwd: string, ...flags: string[]) {
-  const command = [join(ROOT, 'dist/cli/main.js'), 'types', ...flags];
-  return new Promise<{ status: unknown; stdout: string; stderr: string }>((done) =>
-    execFile(process.execPath, command, { cwd, env: {} }, (error, stdout, stderr) =>
-      done({ status: error?.code ?? 0, stdout, stderr }),
-    ),
-  );
-}
-
+const types = (cwd: string, ...flags: string[]) => runIn(cwd, ['types', ...flags]);
 const constants = ({ stdout }: { stdout: string }) => stdout.match(/(?<=^export const )\w+/gm);
 const said = (status: number, text: string) => ({ status, stderr: expect.stringContaining(text) });
 const order = (type: string) => record('Order', [field('id', type)]);
+
+it('ends without a stack trace when its reader has gone', async () => {
+  const run = types(tempFolder({ 'schemas/orders-value.avsc': order('int') }));
+  run.child.stdout.push(null);
+  run.child.stdout.once('end', () => run.child.stdout.destroy());
+  expect((await run).stderr).toBe('error: write EPIPE\n');
+});
 
 it('writes a file, and tells when it is missing or stale', async () => {
   const cwd = tempFolder({ 'schemas/orders-value.avsc': order('int'), 'own.ts': 'export {};' });

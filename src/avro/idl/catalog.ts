@@ -3,8 +3,9 @@ import { quoted } from '../excerpt.ts';
 import type { JsonNode } from '../json-source.ts';
 import { isPrimitiveType, qualify } from '../names.ts';
 import { printJson } from '../print-json.ts';
+import { fail } from '../schema-error.ts';
 import { MAX_TYPE_NESTING } from '../schema-limits.ts';
-import { fail, listNode, objectNode } from './nodes.ts';
+import { listNode, objectNode } from './nodes.ts';
 
 type Rewrite = (type: JsonNode, namespace: string) => JsonNode;
 

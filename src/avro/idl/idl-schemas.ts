@@ -1,6 +1,6 @@
 import { type JsonNode, readJson } from '../json-source.ts';
 import { qualify } from '../names.ts';
-import { SchemaError } from '../schema-error.ts';
+import { SchemaError, startOf } from '../schema-error.ts';
 import { TypeCatalog } from './catalog.ts';
 import { type IdlFile, type Import, readIdl } from './read-idl.ts';
 
@@ -35,7 +35,7 @@ export function mainSchema(source: IdlSource, readImport: ImportReader): JsonNod
   const found = roots.length === 0 ? 'it has no such record' : `it has ${roots.map(nameOf).join(' and ')}`;
   throw new SchemaError(
     `a subject's file needs one record that no other uses, and ${found}. Name the subject's type with "schema X;" in a file without a protocol, or move the other types to a shared file`,
-    roots[1]?.place ?? { file: source.path, line: 1, column: 1 },
+    roots[1]?.place ?? startOf(source.path),
   );
 }
 

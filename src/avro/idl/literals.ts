@@ -2,7 +2,8 @@ import { quoted } from '../excerpt.ts';
 import type { JsonNode } from '../json-source.ts';
 import { JsonNumber, type JsonValue } from '../json-value.ts';
 import { jsonDouble } from '../print-json.ts';
-import { fail, listNode, type Member, objectNode } from './nodes.ts';
+import { fail } from '../schema-error.ts';
+import { listNode, type Member, objectNode } from './nodes.ts';
 import type { Token, Tokens } from './tokens.ts';
 
 const WORDS = new Map<string, JsonValue>([

@@ -1,6 +1,5 @@
 import type { JsonNode } from '../json-source.ts';
 import type { Place } from '../schema.ts';
-import { SchemaError } from '../schema-error.ts';
 
 export type Member = readonly [key: string, node: JsonNode];
 
@@ -16,8 +15,4 @@ export function listNode(items: readonly JsonNode[], place: Place): JsonNode {
 /** The member as a list to spread, which is empty where there is no node. */
 export function optionalMember(key: string, node: JsonNode | undefined): Member[] {
   return node ? [[key, node]] : [];
-}
-
-export function fail(reason: string, { place }: { readonly place: Place }): never {
-  throw new SchemaError(reason, place);
 }

@@ -3,8 +3,9 @@ import type { JsonNode } from '../json-source.ts';
 import { qualify } from '../names.ts';
 import { TYPE_KEYS } from '../parse.ts';
 import type { Place } from '../schema.ts';
+import { fail } from '../schema-error.ts';
 import { docText, readNumber, readString, readValue } from './literals.ts';
-import { fail, listNode, type Member, optionalMember } from './nodes.ts';
+import { listNode, type Member, optionalMember } from './nodes.ts';
 import { type Token, Tokens } from './tokens.ts';
 import { type Annotations, annotated, readAnnotations, readName, readType, type WrittenType } from './types.ts';
 

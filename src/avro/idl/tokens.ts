@@ -1,8 +1,8 @@
 import { quoted } from '../excerpt.ts';
 import { checkSchemaText, typingFault } from '../json-source.ts';
 import type { Place } from '../schema.ts';
+import { fail } from '../schema-error.ts';
 import { MAX_JSON_NESTING } from '../schema-limits.ts';
-import { fail } from './nodes.ts';
 
 export interface Token {
   readonly kind: 'word' | 'string' | 'number' | 'mark' | 'end';

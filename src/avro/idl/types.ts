@@ -6,8 +6,9 @@ import { isPrimitiveType, qualify } from '../names.ts';
 import { TYPE_KEYS } from '../parse.ts';
 import { printJson } from '../print-json.ts';
 import type { Place } from '../schema.ts';
+import { fail } from '../schema-error.ts';
 import { readNumber, readValue } from './literals.ts';
-import { fail, listNode, type Member, objectNode } from './nodes.ts';
+import { listNode, type Member, objectNode } from './nodes.ts';
 import type { Tokens } from './tokens.ts';
 
 export type Annotations = Map<string, JsonNode>;

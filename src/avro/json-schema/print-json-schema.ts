@@ -1,5 +1,5 @@
+import { mayBeAbsent } from '../default-value.ts';
 import { tagsOf } from '../encode/branch.ts';
-import { mayBeAbsent } from '../encode/compile.ts';
 import { keyOwners } from '../encode/members.ts';
 import { printJson } from '../print-json.ts';
 import { branchName, describeType, isNamed, type RecordSchema, type Schema, type UnionSchema } from '../schema.ts';

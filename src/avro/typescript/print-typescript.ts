@@ -1,4 +1,4 @@
-import { mayBeAbsent } from '../encode/compile.ts';
+import { mayBeAbsent } from '../default-value.ts';
 import { childTypes } from '../named-types.ts';
 import { printSchema } from '../print.ts';
 import { printJson } from '../print-json.ts';

@@ -5,8 +5,6 @@ import type { SchemaFile, SourceFile } from '../../registry/schema-files.ts';
 import type { CheckSettings } from './settings.ts';
 import type { Target, WorkingFile } from './working-files.ts';
 
-export const DEFAULT_LEVEL = 'BACKWARD';
-
 /** What a baseline knows of one valid file. */
 export interface Past {
   readonly file: SchemaFile;

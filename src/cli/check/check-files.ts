@@ -1,13 +1,7 @@
-import { SchemaError } from '../../avro/schema-error.ts';
+import { orFault, SchemaError, startOf } from '../../avro/schema-error.ts';
+import { isCompatible } from '../../evolution/finding.ts';
 import { review, type Source } from '../../evolution/review.ts';
-import {
-  Linker,
-  likelySubject,
-  orFault,
-  type SchemaFile,
-  type SourceFile,
-  withUsed,
-} from '../../registry/schema-files.ts';
+import { Linker, likelySubject, type SchemaFile, type SourceFile, withUsed } from '../../registry/schema-files.ts';
 import type { Baseline, Past } from './baseline.ts';
 import type { CheckFinding, SubjectResult } from './report.ts';
 import type { CheckSettings } from './settings.ts';
@@ -59,7 +53,7 @@ function agreeWith(
         : finding,
     );
   }
-  if (findings.some(({ severity }) => severity === 'error')) return findings;
+  if (!isCompatible(findings)) return findings;
   const refusal = invalidFinding(new SchemaError(`the registry would refuse it: ${reason}`, startOf(path)));
   return [{ ...refusal, rule: 'registry-refuses' }, ...findings];
 }
@@ -101,8 +95,4 @@ function removedResult(source: SourceFile, against: string): SubjectResult {
     against: [against],
   };
   return { subject, path: source.path, status: 'removed', findings: [finding] };
-}
-
-function startOf(file: string): CheckFinding['place'] {
-  return { file, line: 1, column: 1 };
 }

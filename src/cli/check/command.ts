@@ -24,8 +24,12 @@ export interface PushFlags extends ClientFlags {
   readonly config?: string;
 }
 
-const PATHS = ['[path...]', "schema files and folders (default: the config's schemas, or schemas/)"] as const;
-const CONFIG = ['--config <file>', 'the config file (default: ./headgate.yaml, if there is one)', notEmpty] as const;
+export const PATHS = ['[path...]', "schema files and folders (default: the config's schemas, or schemas/)"] as const;
+export const CONFIG = [
+  '--config <file>',
+  'the config file (default: ./headgate.yaml, if there is one)',
+  notEmpty,
+] as const;
 
 export function checkCommands(parent: Command): void {
   parent

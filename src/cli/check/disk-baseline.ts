@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { SchemaError } from '../../avro/schema-error.ts';
-import { hasNoKnownSubject, orFault, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
+import { orFault, SchemaError } from '../../avro/schema-error.ts';
+import { DEFAULT_LEVEL } from '../../evolution/levels.ts';
+import { hasNoKnownSubject, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
 import { schemaFilesUnder } from '../../registry/schema-folder.ts';
-import { type Baseline, DEFAULT_LEVEL, isUnchanged, isUntouched, type Past, type Recollection } from './baseline.ts';
+import { type Baseline, isUnchanged, isUntouched, type Past, type Recollection } from './baseline.ts';
 import { pairFiles } from './pairing.ts';
 import type { CheckSettings } from './settings.ts';
 import { isValid, pathInTarget, readTargets, type Target, type WorkingFile } from './working-files.ts';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isTransitive } from '../../evolution/levels.ts';
+import { DEFAULT_LEVEL, isTransitive } from '../../evolution/levels.ts';
 import type { SchemaFile, SourceFile } from '../../registry/schema-files.ts';
-import { type Baseline, DEFAULT_LEVEL, isUnchanged, isUntouched, type Past, type Recollection } from './baseline.ts';
+import { type Baseline, isUnchanged, isUntouched, type Past, type Recollection } from './baseline.ts';
 import { Git } from './git.ts';
 import { GitHistory, isUnder, Snapshot } from './git-history.ts';
 import { defaultRevision, namedRevision, type Revision } from './git-revision.ts';

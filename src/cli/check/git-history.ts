@@ -2,8 +2,9 @@ import { posix } from 'node:path';
 import { namedTypes } from '../../avro/named-types.ts';
 import { printSchema } from '../../avro/print.ts';
 import type { Schema } from '../../avro/schema.ts';
+import { orFault, type SchemaError } from '../../avro/schema-error.ts';
 import type { EarlierSchema } from '../../evolution/review.ts';
-import { Linker, orFault, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
+import { Linker, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
 import { isHidden } from '../../registry/schema-folder.ts';
 import { type Entry, type Git, isListed, type Listing } from './git.ts';
 import { DEEPEN, type Revision, shortHash } from './git-revision.ts';
@@ -39,7 +40,7 @@ export class Snapshot {
   }
 
   /** A file from outside the roots has since been moved, and its types are looked for from its own folder upwards. */
-  link(source: SourceFile): ReturnType<typeof orFault<SchemaFile>> {
+  link(source: SourceFile): SchemaFile | SchemaError {
     const path = this.#git.pathOf(source.path);
     if (this.#roots.some((root) => isUnder(root, path))) return this.#linkIn(this.#roots, source);
     for (let folder = posix.dirname(path); ; folder = posix.dirname(folder)) {
@@ -57,7 +58,7 @@ export class Snapshot {
     return new Snapshot(this.#git, listing, this.#roots);
   }
 
-  #linkIn(roots: readonly string[], source: SourceFile): ReturnType<typeof orFault<SchemaFile>> {
+  #linkIn(roots: readonly string[], source: SourceFile): SchemaFile | SchemaError {
     const neighbours = (): SourceFile[] =>
       this.#git.sources(
         this.listing,

@@ -1,4 +1,5 @@
 import { HttpError } from '../../client/http-error.ts';
+import { isCompatible } from '../../evolution/finding.ts';
 import { namingFault, type SchemaFile } from '../../registry/schema-files.ts';
 import { checkSubject } from '../../registry/subject-name.ts';
 import { clientOptions, registryCredentials } from '../client-options.ts';
@@ -9,17 +10,17 @@ import { printable } from './formats/wording.ts';
 import { bodyOf, RegistryBaseline } from './registry-baseline.ts';
 import type { SubjectResult } from './report.ts';
 import { loadSettings } from './settings.ts';
-import { loadWorkingFiles, targetOf } from './working-files.ts';
+import { loadWorkingFiles, targetsOf } from './working-files.ts';
 
 export async function push(paths: readonly string[], flags: PushFlags): Promise<void> {
   const { schemas } = await loadSettings(flags.config);
-  const files = loadWorkingFiles((paths.length > 0 ? paths : [schemas]).map((path) => targetOf(path, schemas)));
+  const files = loadWorkingFiles(targetsOf(paths, schemas));
   const { url, token = registryCredentials().token } = clientOptions(flags);
   const registry = new RegistryBaseline({ ...registryCredentials(), url, token });
   // The registry knows no waivers and has its own levels, and it is the one that would refuse halfway.
   const checked = await checkFiles(files, registry, { schemas, waivers: [], levelled: [], levelOf: () => undefined });
   const results = checked.results.map(requireName);
-  const refused = results.filter(({ findings }) => findings.some(({ severity }) => severity === 'error'));
+  const refused = results.filter(({ findings }) => !isCompatible(findings));
   if (refused.length > 0) {
     printReport({ against: registry.description, results, notes: ['Nothing was pushed.'], strict: false }, 'text');
     process.exitCode = 1;

@@ -5,13 +5,14 @@ import { HttpClient, type HttpOptions } from '../../client/http-client.ts';
 import { HttpError } from '../../client/http-error.ts';
 import { RegistryClient } from '../../client/registry-client.ts';
 import type { RegisteredVersion, RegistryConfig, SchemaBody } from '../../client/registry-types.ts';
-import { type CompatibilityLevel, isTransitive, parseLevel } from '../../evolution/levels.ts';
+import { type CompatibilityLevel, DEFAULT_LEVEL, isTransitive, parseLevel } from '../../evolution/levels.ts';
 import type { EarlierSchema } from '../../evolution/review.ts';
+import { versionsInGroup } from '../../registry/remote/versions-in-group.ts';
 import { type SchemaFile, withUsed } from '../../registry/schema-files.ts';
 import { draftOf } from '../../registry/schema-folder.ts';
 import { contextPrefix, isAvro, parseLinked, type VersionTexts } from '../../serde/schema-loader.ts';
 import { registryCredentials } from '../client-options.ts';
-import { type Baseline, DEFAULT_LEVEL, type Past, type Recollection } from './baseline.ts';
+import type { Baseline, Past, Recollection } from './baseline.ts';
 import type { CheckSettings } from './settings.ts';
 import { isValid, type WorkingFile } from './working-files.ts';
 
@@ -31,14 +32,12 @@ export class RegistryBaseline implements Baseline {
   readonly description: string;
   readonly connection: HttpOptions;
   readonly client: RegistryClient;
-  readonly #http: HttpClient;
   readonly #texts = new Map<string, Promise<RegisteredVersion | undefined>>();
   readonly #configs = new Map<string | null, Promise<RegistryConfig | undefined>>();
 
   constructor(connection: HttpOptions) {
     this.connection = connection;
     this.client = new RegistryClient(connection);
-    this.#http = new HttpClient(connection);
     this.description = this.client.url;
   }
 
@@ -77,22 +76,21 @@ export class RegistryBaseline implements Baseline {
     const config = await this.#configOf(subject);
     const registryLevel = levelIn(config, subject);
     const level = chosen ?? registryLevel;
-    const compared = isTransitive(level) ? await this.#versionsInGroup(latest, config) : [latest];
+    const compared = await this.#compared(latest, config, level);
     if (level !== 'NONE' && !compared.every(isAvro)) {
       return { ...past, level, verdict: { accepts: false, reason: `${subject} holds schemas that are not Avro` } };
     }
-    const earlier = await Promise.all(compared.filter(isAvro).map((version) => this.#parse(version)));
-    const verdict =
-      body && level === registryLevel ? await this.#verdict(subject, body, isTransitive(level)) : undefined;
-    return { ...past, level, earlier, verdict };
+    const earlier = await this.#parseAll(compared);
+    if (!body || level !== registryLevel) return { ...past, level, earlier };
+    const isLatestEnough = !isTransitive(level) && compared[0]?.version === latest.version;
+    return { ...past, level, earlier, verdict: await this.#verdict(subject, body, isLatestEnough) };
   }
 
   /** A subject's level, unless one is chosen, and the versions that its next one is held to. */
   async historyOf(latest: RegisteredVersion, chosen?: CompatibilityLevel): Promise<Pick<Past, 'level' | 'earlier'>> {
     const config = await this.#configOf(latest.subject);
     const level = chosen ?? levelIn(config, latest.subject);
-    const compared = isTransitive(level) ? await this.#versionsInGroup(latest, config) : [latest];
-    return { level, earlier: await Promise.all(compared.filter(isAvro).map((version) => this.#parse(version))) };
+    return { level, earlier: await this.#parseAll(await this.#compared(latest, config, level)) };
   }
 
   async #configOf(subject: string): Promise<RegistryConfig> {
@@ -101,17 +99,25 @@ export class RegistryBaseline implements Baseline {
     return Object.assign({}, ...(await Promise.all(configs)));
   }
 
-  /** Newest first. A new version inherits the latest one's compatibility group. */
-  async #versionsInGroup(latest: RegisteredVersion, config: RegistryConfig): Promise<RegisteredVersion[]> {
-    const numbers = (await this.client.versions(latest.subject)).toSorted((a, b) => b - a);
+  /** Newest first. */
+  async #compared(
+    latest: RegisteredVersion,
+    config: RegistryConfig,
+    level: CompatibilityLevel,
+  ): Promise<RegisteredVersion[]> {
+    if (!isTransitive(level) && !config.compatibilityGroup) return [latest];
+    const inGroup = await versionsInGroup(this.client, latest.subject, config);
+    const numbers = inGroup.slice(isTransitive(level) ? 0 : -1).reverse();
     const versions = await pMap(numbers, (number) => this.#version(latest.subject, number), { concurrency: 4 });
-    const groupOf = ({ metadata }: RegisteredVersion): unknown =>
-      config.compatibilityGroup && Object(metadata).properties?.[String(config.compatibilityGroup)];
-    return versions.flatMap((version) => (version && groupOf(version) === groupOf(latest) ? version : []));
+    return versions.filter((version) => version !== undefined);
   }
 
   #version(subject: string, version: number): Promise<RegisteredVersion | undefined> {
     return once(this.#texts, `${version} ${subject}`, () => this.client.version(subject, version, { deleted: true }));
+  }
+
+  #parseAll(versions: readonly RegisteredVersion[]): Promise<EarlierSchema[]> {
+    return Promise.all(versions.filter(isAvro).map((version) => this.#parse(version)));
   }
 
   async #parse(stored: RegisteredVersion): Promise<EarlierSchema> {
@@ -126,11 +132,9 @@ export class RegistryBaseline implements Baseline {
   }
 
   /** `undefined` where the registry has no such route, or does not let this caller use it. */
-  async #verdict(subject: string, body: SchemaBody, againstAll: boolean): Promise<Past['verdict']> {
-    const path = `/compatibility/subjects/${encodeURIComponent(subject)}/versions${againstAll ? '' : '/latest'}`;
+  async #verdict(subject: string, body: SchemaBody, latestOnly: boolean): Promise<Past['verdict']> {
     try {
-      const call = { body, query: { verbose: true }, repeatable: true };
-      const reply = await this.#http.json<{ is_compatible: boolean; messages?: string[] }>('POST', path, call);
+      const reply = await this.client.verdict(subject, body, { latestOnly });
       return { accepts: reply.is_compatible, reason: reply.messages?.[0] ?? 'it is incompatible' };
     } catch (error) {
       if (!(error instanceof HttpError) || error.isTransient) throw error;

@@ -8,14 +8,22 @@ import type { RegistryBaseline } from './registry-baseline.ts';
 import { fails, occurrences } from './report.ts';
 import { loadSettings } from './settings.ts';
 import { applyWaivers } from './waivers.ts';
-import { contains, isValid, loadWorkingFiles, type Target, targetOf, type WorkingFile } from './working-files.ts';
+import {
+  contains,
+  isValid,
+  loadWorkingFiles,
+  type Target,
+  targetOf,
+  targetsOf,
+  type WorkingFile,
+} from './working-files.ts';
 
 const MAX_FIX_ROUNDS = 100;
 
 export async function runCheck(paths: readonly string[], flags: CheckFlags): Promise<void> {
   const { against, subject, format, strict = false } = flags;
   const settings = await loadSettings(flags.config, flags.level);
-  const targets = (paths.length > 0 ? paths : [settings.schemas]).map((path) => targetOf(path, settings.schemas));
+  const targets = targetsOf(paths, settings.schemas);
   // A wrong path is the first thing to hear of, ahead of what git or a registry makes of it.
   for (const { path } of targets) findSchemaFiles(path);
   const registry = against && /^https?:\/\//i.test(against) ? await openRegistry(against) : undefined;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
-import { SchemaError } from '../../avro/schema-error.ts';
-import { duplicateFaults, Linker, orFault, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
+import { orFault, SchemaError } from '../../avro/schema-error.ts';
+import { duplicateFaults, Linker, type SchemaFile, type SourceFile } from '../../registry/schema-files.ts';
 import { findSchemaFiles, readSources, schemaFilesUnder } from '../../registry/schema-folder.ts';
 
 /** A path that the user named. */
@@ -22,6 +22,11 @@ export function targetOf(path: string, schemasFolder: string): Target {
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
   const own = isFolder ? path : dirname(path);
   return { path, isFolder, root: contains(schemasFolder, path) ? schemasFolder : own };
+}
+
+/** With no paths, the schemas folder. */
+export function targetsOf(paths: readonly string[], schemasFolder: string): Target[] {
+  return (paths.length > 0 ? paths : [schemasFolder]).map((path) => targetOf(path, schemasFolder));
 }
 
 /** Whether `path` is `folder` or lies under it. */

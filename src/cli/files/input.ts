@@ -28,21 +28,24 @@ export async function openInput(file: string, signal: AbortSignal): Promise<Inpu
   stream.on('data', ({ length }: Buffer) => {
     bytesRead += length;
   });
-  const raw = new ByteSource(gathered);
-  async function* unzipped(): AsyncGenerator<Buffer> {
-    try {
-      yield* (await raw.startsWith(GZIP_MAGIC))
-        ? pipeline(raw.rest(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
-        : raw.rest();
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      throw code?.startsWith('Z_') ? new InputError(`The gzip data is damaged: ${message}.`) : error;
-    }
-  }
   return {
-    bytes: new ByteSource(unzipped()),
+    bytes: new ByteSource(unzipped(gathered)),
     size: stats.isFile() ? stats.size : undefined,
     bytesRead: () => bytesRead,
     close: () => stream.destroy(),
   };
+}
+
+/** The chunks as they are, unless their first bytes are gzip's. */
+export async function* unzipped(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const raw = new ByteSource(chunks);
+  try {
+    // An error reaches the reader of the last stream, so the callback has nothing to do.
+    yield* (await raw.startsWith(GZIP_MAGIC))
+      ? pipeline(raw.rest(), createGunzip({ chunkSize: CHUNK_BYTES }), () => {})
+      : raw.rest();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code?.startsWith('Z_') ? new InputError(`The gzip data is damaged: ${message}.`) : error;
+  }
 }

@@ -1,12 +1,12 @@
 import { namedTypes } from '../../avro/named-types.ts';
 import { parseSchema } from '../../avro/parse.ts';
 import { SchemaError } from '../../avro/schema-error.ts';
-import type { Base } from '../../evolution/infer/infer.ts';
 import { InferError } from '../../evolution/infer/infer-error.ts';
 import { layOut } from '../../evolution/infer/layout.ts';
+import type { Base } from '../../evolution/infer/next-version.ts';
+import { DEFAULT_LEVEL } from '../../evolution/levels.ts';
 import { isSchemaName } from '../../registry/schema-folder.ts';
 import { isAvro, parseLinked } from '../../serde/schema-loader.ts';
-import { DEFAULT_LEVEL } from '../check/baseline.ts';
 import { RegistryBaseline } from '../check/registry-baseline.ts';
 import { loadSettings } from '../check/settings.ts';
 import { loadWorkingFiles, targetOf } from '../check/working-files.ts';

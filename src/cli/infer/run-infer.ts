@@ -1,10 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { draftSchema, type Inferred, nextVersion } from '../../evolution/infer/infer.ts';
+import { draftSchema, type Inferred } from '../../evolution/infer/infer.ts';
 import { typeName } from '../../evolution/infer/names.ts';
 import { isIdlName } from '../../registry/idl-sources.ts';
 import { replaceFile } from '../replace-file.ts';
-import { loadBase } from './bases.ts';
 import type { InferFlags } from './command.ts';
 import { withSamples } from './sample-input.ts';
 
@@ -14,7 +13,7 @@ interface Outcome extends Inferred {
 
 export async function runInfer(file: string, flags: InferFlags): Promise<void> {
   const { base, output = '-' } = flags;
-  if (output !== '-' && resolve(output) === resolve(file)) throw new Error(`--output would overwrite the samples.`);
+  if (output !== '-' && resolve(output) === resolve(file)) throw new Error('--output would overwrite the samples.');
   if (isIdlName(output)) throw new Error('infer writes JSON, so give --output a name that ends in .avsc.');
   if (flags.level && !base) throw new Error('--level needs --base.');
   const { text, notes, summary } = await (base ? extend(file, base, flags) : draft(file, flags));
@@ -30,7 +29,8 @@ async function draft(file: string, { name, namespace }: InferFlags): Promise<Out
 }
 
 async function extend(file: string, name: string, flags: InferFlags): Promise<Outcome> {
-  const base = await loadBase(name, flags);
+  const { nextVersion } = await import('../../evolution/infer/next-version.ts');
+  const base = await (await import('./bases.ts')).loadBase(name, flags);
   const inferred = await withSamples(file, (input) => nextVersion(input, base));
   const summary =
     inferred.text === base.text

@@ -1,18 +1,15 @@
 import { type FileHandle, mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import type { Readable } from 'node:stream';
 import type { SampleInput } from '../../evolution/infer/infer.ts';
-import { InferError } from '../../evolution/infer/infer-error.ts';
+import { unzipped } from '../files/input.ts';
 
 /** Gives `use` a file's bytes, or those of standard input for `-`, unzipped and as often as it asks. */
 export async function withSamples<T>(path: string, use: (input: SampleInput) => Promise<T>): Promise<T> {
   const file = path === '-' ? await spool(process.stdin) : await openSeekable(path);
   try {
-    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
-    const read = buffer.toString('hex') === '1f8b' ? unzipped : chunksOf;
-    return await use(() => read(file));
+    return await use(() => unzipped(file.createReadStream({ start: 0, autoClose: false })));
   } finally {
     await file.close();
   }
@@ -34,17 +31,4 @@ async function spool(stream: Readable): Promise<FileHandle> {
   await rm(folder, { recursive: true });
   await writeFile(file, stream);
   return file;
-}
-
-function chunksOf(file: FileHandle): Readable {
-  return file.createReadStream({ start: 0, autoClose: false });
-}
-
-async function* unzipped(file: FileHandle): AsyncIterable<Buffer> {
-  try {
-    // An error reaches the reader of the last stream, so the callback has nothing to do.
-    yield* pipeline(chunksOf(file), createGunzip(), () => undefined);
-  } catch (error) {
-    throw new InferError(`The gzipped samples are damaged: ${(error as Error).message}.`);
-  }
 }

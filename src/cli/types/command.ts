@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { CONFIG, PATHS } from '../check/command.ts';
 import { rethrowPrintable } from '../check/formats/wording.ts';
 import { type ClientFlags, urlOption } from '../client-options.ts';
 import { notEmpty } from '../serve-options.ts';
@@ -14,7 +15,7 @@ export function typesCommand(parent: Command): void {
   parent
     .command('types')
     .description('write TypeScript types for schema files, or for subjects in a registry')
-    .argument('[path...]', "schema files and folders (default: the config's schemas, or schemas/)")
+    .argument(...PATHS)
     .option(
       '--subject <name...>',
       'NAME or NAME@VERSION in the registry (default with --url: all Avro subjects)',
@@ -23,7 +24,7 @@ export function typesCommand(parent: Command): void {
     .addOption(urlOption())
     .option('--output <file>', 'where to write the types (default: standard output)', notEmpty)
     .option('--check', 'write nothing, and fail if the output file is stale or missing')
-    .option('--config <file>', 'the config file (default: ./headgate.yaml, if there is one)', notEmpty)
+    .option(...CONFIG)
     .action(async (paths: string[], flags: TypesFlags, command: Command) => {
       // HEADGATE_URL alone does not turn a run on files into one on a registry.
       const fromRegistry = flags.subject !== undefined || command.getOptionValueSource('url') === 'cli';

@@ -1,17 +1,23 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { GENERATED_NOTICE, printTypeScript } from '../../avro/typescript/print-typescript.ts';
+import { pipeline } from 'node:stream/promises';
+import { GENERATED_NOTICE, printTypeScript, type Subject } from '../../avro/typescript/print-typescript.ts';
+import { replaceFile } from '../replace-file.ts';
 import type { TypesFlags } from './command.ts';
-import { subjectsInFiles, subjectsInRegistry } from './subjects.ts';
+
+export interface Candidate extends Subject {
+  /** For where several have one name. */
+  readonly longName: string;
+}
 
 /** With no `paths`, the schemas come from the registry. */
 export async function runTypes(paths: readonly string[] | undefined, flags: TypesFlags): Promise<void> {
   const { output, check } = flags;
-  const code = printTypeScript(await (paths ? subjectsInFiles(paths, flags.config) : subjectsInRegistry(flags)));
-  if (output === undefined) {
-    process.stdout.write(code);
-    return;
-  }
+  const candidates = paths
+    ? await (await import('./file-subjects.ts')).subjectsInFiles(paths, flags.config)
+    : await (await import('./registry-subjects.ts')).subjectsInRegistry(flags);
+  const code = printTypeScript(named(candidates));
+  if (output === undefined) return pipeline([code], process.stdout, { end: false });
   // A checkout or an editor may have added CRLF or a byte order mark, which the decoder drops.
   const present = existsSync(output) ? new TextDecoder().decode(readFileSync(output)) : undefined;
   if (present?.replaceAll('\r\n', '\n') === code) {
@@ -23,7 +29,13 @@ export async function runTypes(paths: readonly string[] | undefined, flags: Type
     throw new Error(`${output} was not written by "headgate types". Delete it, or name another file.`);
   } else {
     mkdirSync(dirname(output), { recursive: true });
-    writeFileSync(output, code);
+    await replaceFile(output, code);
     console.error(`Wrote ${output}.`);
   }
+}
+
+function named(candidates: readonly Candidate[]): Subject[] {
+  const counts = new Map<string, number>();
+  for (const { name } of candidates) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return candidates.map(({ name, longName, schema }) => ({ name: counts.get(name) === 1 ? name : longName, schema }));
 }

@@ -1,8 +1,17 @@
 import { memberKeys, tagsOf } from '../../avro/encode/branch.ts';
 import { EncoderCompiler } from '../../avro/encode/compile.ts';
 import { encodeJson, type ValueError } from '../../avro/encode/document.ts';
+import { keyOwners } from '../../avro/encode/members.ts';
 import type { Outline } from '../../avro/encode/outline.ts';
-import type { ArraySchema, EnumSchema, Field, MapSchema, RecordSchema, Schema } from '../../avro/schema.ts';
+import {
+  type ArraySchema,
+  branchesOf,
+  type EnumSchema,
+  type Field,
+  type MapSchema,
+  type RecordSchema,
+  type Schema,
+} from '../../avro/schema.ts';
 import { itemSpot, memberSpot, type Spot } from './drafter.ts';
 import { InferError } from './infer-error.ts';
 import { PORTABLE_NAME } from './names.ts';
@@ -22,10 +31,6 @@ export interface Misfits {
 }
 
 const NULL: Outline = { json: Buffer.from('null') };
-
-export function branchesOf(schema: Schema): readonly Schema[] {
-  return schema.type === 'union' ? schema.branches : [schema];
-}
 
 /** What a schema lacks to take the samples. It is kept by type, so all uses of a named type add up. */
 export class Gaps {
@@ -105,10 +110,7 @@ export class Gaps {
   #fieldsOf(record: RecordSchema): ReadonlyMap<string, Field> {
     const fields =
       this.#fieldsByKey.get(record) ??
-      new Map([
-        ...record.fields.flatMap((field) => field.aliases.map((alias) => [alias, field] as const)),
-        ...record.fields.map((field) => [field.name, field] as const),
-      ]);
+      new Map(keyOwners(record.fields).map(([key, owner]) => [key, record.fields[owner]]));
     this.#fieldsByKey.set(record, fields);
     return fields;
   }

@@ -2,10 +2,10 @@ import { memberKeys } from '../../avro/encode/branch.ts';
 import { excerpt, quoted } from '../../avro/excerpt.ts';
 import type { JsonNode } from '../../avro/json-source.ts';
 import { namedTypes } from '../../avro/named-types.ts';
-import { describeType, type Place, type RecordSchema, type Schema } from '../../avro/schema.ts';
+import { branchesOf, describeType, type Place, type RecordSchema, type Schema } from '../../avro/schema.ts';
 import { applyEdits, SourceEditor, type TextEdit } from '../text-edits.ts';
 import { type Draft, Drafter, memberSpot, type Spot } from './drafter.ts';
-import { branchesOf, type Gaps, type Misfits, type Slot } from './gaps.ts';
+import type { Gaps, Misfits, Slot } from './gaps.ts';
 import { InferError } from './infer-error.ts';
 import { layOut } from './layout.ts';
 import type { Shape } from './shape.ts';
@@ -15,16 +15,14 @@ const NUMERIC: readonly string[] = ['int', 'long', 'float', 'double'];
 /** Edits a schema's text to close its gaps, so that all else in it stays as it is. */
 export class Widener {
   readonly #text: string;
-  readonly #file: string | undefined;
   readonly #editor: SourceEditor;
   readonly #drafter: Drafter;
   readonly #edits: TextEdit[] = [];
 
-  /** `schema` is what `text` was parsed to, as `file`. */
-  constructor(text: string, file: string | undefined, schema: Schema) {
+  /** `schema` is what `text` was parsed to. Its own types have no file in their places. */
+  constructor(text: string, schema: Schema) {
     this.#text = text;
-    this.#file = file;
-    this.#editor = new SourceEditor(file, text);
+    this.#editor = new SourceEditor(undefined, text);
     this.#drafter = new Drafter(namedTypes(schema).map(({ name }) => name));
   }
 
@@ -112,7 +110,7 @@ export class Widener {
   #addBranches(node: JsonNode, isNullFirst: boolean, added: readonly Draft[]): void {
     const { offset, length } = node.place;
     const insert = (at: number, text: string): number =>
-      this.#edits.push({ file: this.#file, offset: at, length: 0, text });
+      this.#edits.push({ file: undefined, offset: at, length: 0, text });
     const lead = isNullFirst ? '"null", ' : '';
     if (node.items?.length) {
       insert(node.items[0].place.offset, lead);
@@ -143,7 +141,7 @@ export class Widener {
   }
 
   #memberAt(place: Place, key: string, { pointer }: Spot): JsonNode {
-    if (place.file === this.#file) return this.#editor.nodeAt(place).members?.get(key) as JsonNode;
+    if (place.file === undefined) return this.#editor.nodeAt(place).members?.get(key) as JsonNode;
     throw new InferError(
       `The samples need a change at ${quoted(pointer)}, in a type that other schemas may share (${place.file}). Change that type first; infer can take it as its base, with that part of the samples.`,
     );

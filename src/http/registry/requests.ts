@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { Ajv, type SchemaObject } from 'ajv';
-import { COMPATIBILITY_LEVELS } from '../../evolution/compatibility.ts';
+import { COMPATIBILITY_LEVELS } from '../../evolution/levels.ts';
 import { MAX_COMMAND_BYTES } from '../../registry/command-log.ts';
 import { type Annotations, MODES, type Mode, type Reference } from '../../registry/commands.ts';
 import { type Refusal, RegistryError } from '../../registry/registry-error.ts';

@@ -7,13 +7,14 @@ import type { HttpOptions } from '../../client/http-client.ts';
 import { HttpError } from '../../client/http-error.ts';
 import { RegistryClient } from '../../client/registry-client.ts';
 import type { SubjectVersion } from '../../client/registry-types.ts';
-import { type CompatibilityLevel, parseLevel } from '../../evolution/levels.ts';
+import { DEFAULT_LEVEL, parseLevel } from '../../evolution/levels.ts';
 import { contextPrefix, SchemaLoader } from '../../serde/schema-loader.ts';
 import { RegistryError } from '../registry-error.ts';
-import type { SchemaSource, SchemaVersion } from '../schema-source.ts';
+import type { Policy, SchemaSource, SchemaVersion } from '../schema-source.ts';
 import type { Draft } from '../schemas.ts';
 import { Answer } from './answer.ts';
 import { RemoteHealth } from './remote-health.ts';
+import { versionsInGroup } from './versions-in-group.ts';
 
 const DEADLINE_MS = 3000;
 const PEEK_GRACE_MS = 1000;
@@ -97,10 +98,17 @@ export class RemoteRegistry implements SchemaSource {
     return uses?.map(({ subject }) => subject) ?? [];
   }
 
-  async levelOf(subject: string): Promise<CompatibilityLevel> {
-    const ask = async (): Promise<unknown> =>
-      (await this.#client.config(subject))?.compatibilityLevel ?? (await this.#client.config(null))?.compatibilityLevel;
-    return parseLevel(String(await this.#answer(`level ${subject}`, ask).fresh())) ?? 'BACKWARD';
+  policyOf(subject: string): Promise<Policy> {
+    return this.#answer(`policy ${subject}`, async () => {
+      const own = await this.#client.config(subject);
+      // The right to read a subject's config need not include the general one.
+      const general = await this.#client.config(null).catch((error: unknown) => {
+        if (!(own?.compatibilityLevel && error instanceof HttpError && error.status === 403)) throw error;
+      });
+      const config = { ...general, ...own };
+      const level = parseLevel(String(config.compatibilityLevel)) ?? DEFAULT_LEVEL;
+      return { level, versions: await versionsInGroup(this.#client, subject, config) };
+    }).fresh() as Promise<Policy>;
   }
 
   registerText(subject: string, text: string): Promise<SchemaVersion> {

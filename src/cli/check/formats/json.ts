@@ -1,11 +1,10 @@
-import { findingJson } from '../../../evolution/finding.ts';
+import { findingJson, isCompatible } from '../../../evolution/finding.ts';
 import { occurrences, type Report } from '../report.ts';
 
 export function jsonReport({ results }: Report): string {
-  const all = occurrences(results);
-  const findings = all.map(({ finding, result }) =>
+  const findings = occurrences(results).map(({ finding, result }) =>
     findingJson(finding, { subject: result.subject, waived: finding.waived }),
   );
-  const compatible = all.every(({ finding }) => finding.severity !== 'error');
+  const compatible = results.every((result) => isCompatible(result.findings));
   return `{"compatible":${compatible},"findings":[${findings.join(',')}]}`;
 }

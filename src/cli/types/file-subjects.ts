@@ -1,0 +1,17 @@
+import { parse } from 'node:path';
+import { slashed } from '../check/formats/wording.ts';
+import { loadSettings } from '../check/settings.ts';
+import { pathInTarget, readTargets, targetsOf } from '../check/working-files.ts';
+import type { Candidate } from './run-types.ts';
+
+/** Files that share a subject, as the versions of one type do, go by their paths. */
+export async function subjectsInFiles(paths: readonly string[], config: string | undefined): Promise<Candidate[]> {
+  const { schemas } = await loadSettings(config);
+  // Registries hold schemas with faulty defaults, and their readers need types too.
+  const { found, linker } = readTargets(targetsOf(paths, schemas), { lenient: true });
+  return found.map(({ source, target }) => {
+    const { dir, name } = parse(pathInTarget(source, target));
+    const { subject, schema } = linker.link(source);
+    return { name: subject, longName: dir ? `${slashed(dir)}/${name}` : name, schema };
+  });
+}
