@@ -93,6 +93,16 @@ it('follows the graph to a stage, traces it, pauses it and restarts it', async (
   await shows('The stage copy is paused');
 });
 
+it('pauses a stage that has failed', async () => {
+  const { server, visit, press, shows } = await open({ stages: { copy: { from: 'items', to: 'copies' } } });
+  await server.register('items-value', ITEM);
+  await server.register('copies-value', '"int"');
+  await visit('/stages/copy');
+  await shows('Its steps do not turn items into copies');
+  await press('Pause');
+  await shows('Paused by request');
+});
+
 it('asks for a key, and shows a narrow one what it may see', async () => {
   const { secret, stored } = newKey('reader', ['read:items']);
   const keys = join(tempFolder({ 'keys.json': keyFileText([stored]) }), 'keys.json');

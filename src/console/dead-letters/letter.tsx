@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { DeadLetter } from '../../client/dead-letter-types.ts';
 import { indent } from '../indent.ts';
+import { topicPath } from '../topic/offsets.ts';
 import { Badge, Card, ConfirmButton, Link } from '../ui.tsx';
 import { Faults, type Settle } from './settle.tsx';
 
@@ -23,8 +24,7 @@ export function Letter({ letter, busy, settle }: LetterProps): VNode {
     <Card title={`Letter ${offset}`}>
       <p>
         <Badge tone={status === 'open' ? 'warn' : status === 'replayed' ? 'good' : 'plain'}>{status}</Badge>{' '}
-        {source.stage ? 'Read from' : 'Sent to'}{' '}
-        <Link to={`/topics/${encodeURIComponent(source.topic)}`}>{source.topic}</Link>
+        {source.stage ? 'Read from' : 'Sent to'} <Link to={topicPath(source.topic)}>{source.topic}</Link>
         {source.offset !== null && `, partition ${source.partition}, offset ${source.offset}`}
         {source.step && `, step ${source.step}`} <span class="muted">{new Date(letter.at).toLocaleString()}</span>
       </p>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { QualityMetric, QualityRuleStatus } from '../../client/quality-types.ts';
 import { api } from '../api.ts';
 import { Chart } from '../chart.tsx';
+import { topicPath } from '../topic/offsets.ts';
 import { Badge, Card, ConfirmButton, Empty, Link, Loaded, Page } from '../ui.tsx';
 import { useLoad } from '../use-load.ts';
 import './quality.css';
@@ -42,8 +43,7 @@ function Rule({ rule }: { rule: QualityRuleStatus }): VNode {
   return (
     <Card title={name}>
       <p>
-        <Badge tone={TONES[state]}>{state.replaceAll('-', ' ')}</Badge> on{' '}
-        <Link to={`/topics/${encodeURIComponent(topic)}`}>{topic}</Link>
+        <Badge tone={TONES[state]}>{state.replaceAll('-', ' ')}</Badge> on <Link to={topicPath(topic)}>{topic}</Link>
       </p>
       <p class="muted">
         Fires when: {rule.condition}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { RegisteredVersion, SubjectVersion } from '../../client/registry-types.ts';
-import { ApiError, api } from '../api.ts';
+import { api, nullOn } from '../api.ts';
 import { navigate, useQuery } from '../router.ts';
 import { Card, Empty, Link, Loaded, Page } from '../ui.tsx';
 import { useLoad } from '../use-load.ts';
@@ -23,10 +23,7 @@ interface Subject {
 
 /** Null for a subject that has no version yet. */
 async function loadSubject(subject: string, version: number, signal: AbortSignal): Promise<Subject | null> {
-  const versions = await api<number[]>(`${subjectRoute(subject)}/versions`, { signal }).catch((error: Error) => {
-    if (error instanceof ApiError && error.status === 404) return null;
-    throw error;
-  });
+  const versions = await nullOn(404, api<number[]>(`${subjectRoute(subject)}/versions`, { signal }));
   if (!versions) return null;
   const [config, schema] = await Promise.all([
     api<{ compatibilityLevel: string }>(`${configRoute(subject)}?defaultToGlobal=true`, { signal }),

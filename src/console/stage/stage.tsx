@@ -15,7 +15,7 @@ type Control = (action: 'pause' | 'resume' | 'restart', body?: object) => Promis
 
 function PauseOrResume({ stage, control }: { stage: StageStatus; control: Control }): VNode {
   const [error, setError] = useState<Error>();
-  const isRunning = stage.state === 'running';
+  const isPaused = stage.state === 'paused';
   return (
     <>
       <span class="error" role="alert">
@@ -24,10 +24,10 @@ function PauseOrResume({ stage, control }: { stage: StageStatus; control: Contro
       <StateBadge state={stage.state} />
       <button
         type="button"
-        class={isRunning ? undefined : 'primary'}
-        onClick={() => control(isRunning ? 'pause' : 'resume').then(() => setError(undefined), setError)}
+        class={isPaused ? 'primary' : undefined}
+        onClick={() => control(isPaused ? 'resume' : 'pause').then(() => setError(undefined), setError)}
       >
-        {isRunning ? 'Pause' : 'Resume'}
+        {isPaused ? 'Resume' : 'Pause'}
       </button>
     </>
   );

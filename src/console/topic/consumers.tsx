@@ -4,6 +4,7 @@ import type { GroupProgress } from '../../client/group-types.ts';
 import type { RegisteredVersion } from '../../client/registry-types.ts';
 import { api, nullOn, parseExact, pretty } from '../api.ts';
 import { formatCount } from '../format.ts';
+import { subjectRoute } from '../schemas/subject.ts';
 import { POLL_MS } from '../traffic.ts';
 import { Card, Empty, Loaded, Table } from '../ui.tsx';
 import { useLoad } from '../use-load.ts';
@@ -40,7 +41,7 @@ function Reader({ subjectPath, schema }: { subjectPath: string; schema: string }
 }
 
 export function Consumers({ topic }: { topic: string }): VNode {
-  const subjectPath = `/subjects/${encodeURIComponent(`${topic}-value`)}`;
+  const subjectPath = subjectRoute(`${topic}-value`);
   const state = useLoad((signal) => loadConsumers(topic, subjectPath, signal), [], 3 * POLL_MS);
   return (
     <Card title="Consumers">

@@ -2,6 +2,7 @@ import './topic.css';
 import type { VNode } from 'preact';
 import { api } from '../api.ts';
 import { Chart } from '../chart.tsx';
+import { subjectPage } from '../schemas/subject.ts';
 import { latest, ratePoints, rejectedBy, storedIn, useTraffic } from '../traffic.ts';
 import { Card, Link, Loaded, Page } from '../ui.tsx';
 import { useLoad } from '../use-load.ts';
@@ -44,7 +45,7 @@ export function TopicPage({ topic }: { topic: string }): VNode {
     [],
   );
   return (
-    <Page title={topic} actions={<Link to={`/schemas/${encodeURIComponent(`${topic}-value`)}`}>View schema</Link>}>
+    <Page title={topic} actions={<Link to={subjectPage(`${topic}-value`)}>View schema</Link>}>
       <Rates topic={topic} />
       <div class="topic-work">
         <Records topic={topic} />
