@@ -1,6 +1,8 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
+import { SchemaError } from '../avro/schema-error.ts';
+import { lint } from '../evolution/lint.ts';
 import { openGate } from '../http/access/gate.ts';
 import { loadTls } from '../http/access/tls.ts';
 import { logger } from '../http/logger.ts';
@@ -78,6 +80,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     }
     const schemas = remote ?? registry;
     await registerFiles(schemas, files);
+    for (const message of ignoredLogicalTypes(files)) warn(message);
     const shutdown = new AbortController();
     setMaxListeners(0, shutdown.signal);
     const topics = new Topics({ log, schemas, config, ...own });
@@ -112,7 +115,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
       stages,
       monitoring,
       keyedWrites: new KeyedWrites(log, controlTopic),
-      deadLetters: new DeadLetters({ log, schemas, topics, stageNamed: (name) => stages.replayed(name) }),
+      deadLetters: new DeadLetters({ log, schemas, topics, stageNamed: (name) => stages.find(name) }),
       consumers,
       groups: new ConsumerGroups(log, topics, shutdown.signal),
       readiness: readinessOf([registry, control], shutdown.signal),
@@ -172,6 +175,14 @@ async function registerFiles(registry: Registry | RemoteRegistry, files: readonl
     const latest = (await registry.findVersion(subject, 'latest'))?.version;
     if (latest !== version) warn(`${path} is version ${version} of ${subject}, and the latest is still ${latest}.`);
   }
+}
+
+/** Avro takes these as plain types, so an amount such as "1999" would be stored as base64. */
+function ignoredLogicalTypes(files: readonly SchemaFile[]): Set<string> {
+  const found = files
+    .flatMap(({ schema }) => lint(schema))
+    .filter(({ rule }) => rule === 'invalid-logical-type' || rule === 'logical-type-on-field');
+  return new Set(found.map(({ explain, place }) => new SchemaError(explain().message, place).message));
 }
 
 async function listen(server: Server, host: string, port: number): Promise<string> {

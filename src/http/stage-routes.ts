@@ -1,37 +1,29 @@
-import type { SchemaObject } from 'ajv';
-import { type Request, type RequestHandler, Router } from 'express';
+import { type Request, Router } from 'express';
+import { objectSchema } from '../pipeline/object-schema.ts';
 import { RECORDS_PER_SECOND } from '../pipeline/stages/stage-schema.ts';
 import type { Stages } from '../pipeline/stages/stages.ts';
 import { MAX_TRIED, tryRecent, trySamples } from '../pipeline/stages/try-stage.ts';
 import { parsePosition } from '../topics/read/positions.ts';
 import { rightsOf } from './access/grants.ts';
-import { allowOnly } from './allow-only.ts';
 import { mediaTypeOf, readBody } from './body.ts';
 import { callerOf } from './caller.ts';
 import { readControlBody } from './json-body.ts';
+import { type Answer, namedRoutes } from './named-routes.ts';
 import { Problem } from './problem.ts';
-import { sendText } from './reply.ts';
 
 const MAX_SAMPLE_BYTES = 8 * 1024 * 1024;
 const DEFAULT_TRIED = 5;
 
-function shape(properties: Record<string, SchemaObject>, required: string[] = []): SchemaObject {
-  return { type: 'object', additionalProperties: false, properties, required };
-}
-
-const PAUSE = shape({ reason: { type: 'string', minLength: 1, maxLength: 1000 } });
-const RESTART = shape({ from: { anyOf: [{ type: 'string' }, { type: 'integer' }, { type: 'object' }] } }, ['from']);
-const LIMIT = shape({ recordsPerSecond: { ...RECORDS_PER_SECOND, nullable: true } });
-
-type Answer = (name: string, request: Request) => Promise<unknown>;
+const PAUSE = objectSchema({ reason: { type: 'string', minLength: 1, maxLength: 1000 } });
+const RESTART = objectSchema(
+  { from: { anyOf: [{ type: 'string' }, { type: 'integer' }, { type: 'object' }] } },
+  'from',
+);
+const LIMIT = objectSchema({ recordsPerSecond: { ...RECORDS_PER_SECOND, nullable: true } });
 
 export function stageRouter(stages: Stages, closing: AbortSignal): Router {
   const router = Router();
-  const route = (method: 'get' | 'post', path: string, answer: Answer): void => {
-    const handler: RequestHandler<{ name: string }> = async (request, response) =>
-      sendText(response, 200, 'application/json', JSON.stringify(await answer(request.params.name, request)));
-    router.route(`/v1/stages${path}`)[method](handler).all(allowOnly(method));
-  };
+  const route = namedRoutes(router, '/v1/stages');
   const action = (verb: string, act: Answer): void =>
     route('post', `/:name/${verb}`, async (name, request) => {
       await act(name, request);

@@ -47,6 +47,15 @@ export function deadLettersSuite(backend: Backend) {
     expect((await letters()).letters).toMatchObject([{ offset: 0 }]);
   });
 
+  it('lists and settles the letters that are counted as other causes', async () => {
+    const { post, settle, letters } = await serveLenientTopic(backend);
+    await post(times(202, (id) => ({ id, [`extra${id}`]: 0 })));
+    expect((await letters('/causes'))[0]).toMatchObject({ cause: 'other causes', count: 2 });
+    expect((await letters('?cause=other%20causes')).letters).toMatchObject([{ offset: 200 }, { offset: 201 }]);
+    expect(await settle({ cause: 'other causes' }, 'discard')).toMatchObject({ settled: 2 });
+    expect(await settle({ cause: 'other causes' }, 'discard')).toMatchObject({ settled: 0 });
+  });
+
   it('stores the valid records, and keeps the others as they were sent', async () => {
     const { topic, id, post, read, letters } = await serveLenientTopic(backend);
     expect(await post([{ id: 'x' }], 'dryRun=true')).toMatchObject({ accepted: 0, rejected: 1 });

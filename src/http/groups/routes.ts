@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import type { SchemaObject } from 'ajv';
 import { Router } from 'express';
 import type { GroupProgress, MemberEvent, MemberTimeouts, PartitionOffsets } from '../../client/group-types.ts';
+import { objectSchema } from '../../pipeline/object-schema.ts';
 import { PAGE_TYPE, writePage } from '../../serde/record-page.ts';
 import type { ConsumerGroups, GroupTopic } from '../../topics/groups/consumer-groups.ts';
 import type { MemberSignal } from '../../topics/groups/member-signals.ts';
@@ -11,17 +11,12 @@ import { allowOnly } from '../allow-only.ts';
 import { readControlBody } from '../json-body.ts';
 import { Problem, toProblem } from '../problem.ts';
 import { count, queryParser } from '../records/query.ts';
-import { sendText } from '../reply.ts';
 import { untilClosed } from '../until-closed.ts';
 
 /** Well within the idle timeout of a load balancer. */
 const ALIVE_MS = 5000;
 const MAX_WAIT_MS = 30_000;
 const MAX_PAGE_BYTES = 1024 * 1024;
-
-function body(properties: Record<string, object>, ...required: string[]): SchemaObject {
-  return { type: 'object', additionalProperties: false, properties, required };
-}
 
 const TICKET = { type: 'string', minLength: 1, maxLength: 4096 };
 const TIMEOUT = { type: 'integer', minimum: 1000, maximum: 1_800_000 };
@@ -30,10 +25,10 @@ const OFFSETS = {
   propertyNames: { pattern: '^(0|[1-9]\\d{0,8})$' },
   additionalProperties: { type: 'integer', minimum: 0 },
 };
-const JOIN = body({ sessionTimeoutMs: TIMEOUT, rebalanceTimeoutMs: TIMEOUT });
-const SIGNAL = body({ release: TICKET });
-const COMMIT = body({ ticket: TICKET, offsets: OFFSETS }, 'ticket', 'offsets');
-const RESET = body({ to: {} }, 'to');
+const JOIN = objectSchema({ sessionTimeoutMs: TIMEOUT, rebalanceTimeoutMs: TIMEOUT });
+const SIGNAL = objectSchema({ release: TICKET });
+const COMMIT = objectSchema({ ticket: TICKET, offsets: OFFSETS }, 'ticket', 'offsets');
+const RESET = objectSchema({ to: {} }, 'to');
 
 const rangeOptionsOf = queryParser<{ at?: Position }>({ at: parsePosition });
 const pageOptionsOf = queryParser<{ waitMs?: number; maxBytes?: number }>({ waitMs: count, maxBytes: count });
@@ -44,10 +39,7 @@ export function groupsRouter(groups: ConsumerGroups, closing: AbortSignal): Rout
   router
     .route('/v1/groups')
     .get(async (request, response) =>
-      sendJson(
-        response,
-        (await groups.list()).flatMap((group) => seenPart(request, group) ?? []),
-      ),
+      response.json((await groups.list()).flatMap((group) => seenPart(request, group) ?? [])),
     )
     .all(allowOnly('get'));
   router
@@ -57,12 +49,12 @@ export function groupsRouter(groups: ConsumerGroups, closing: AbortSignal): Rout
       const whole = await groups.describe(group);
       const progress = whole && seenPart(request, whole);
       if (!progress) throw new Problem(404, 'unknown-group', `There is no group ${group}.`);
-      sendJson(response, progress);
+      response.json(progress);
     })
     .all(allowOnly('get'));
   router
     .route('/v1/groups/:group/topics/:topic/offsets')
-    .get(async ({ params }, response) => sendJson(response, await groups.progress(params)))
+    .get(async ({ params }, response) => response.json(await groups.progress(params)))
     .post(async (request, response) => {
       const { ticket, offsets } = await readControlBody<{ ticket: string; offsets: PartitionOffsets }>(request, COMMIT);
       await groups.commit(request.params, ticket, offsets);
@@ -71,7 +63,7 @@ export function groupsRouter(groups: ConsumerGroups, closing: AbortSignal): Rout
     .put(async (request, response) => {
       const { to } = await readControlBody<{ to: unknown }>(request, RESET);
       const position = parsePosition('to', typeof to === 'string' ? to : JSON.stringify(to));
-      sendJson(response, await groups.reset(request.params, position));
+      response.json(await groups.reset(request.params, position));
     })
     .all(allowOnly('get', 'post', 'put'));
   router
@@ -95,7 +87,7 @@ export function groupsRouter(groups: ConsumerGroups, closing: AbortSignal): Rout
   router
     .route('/v1/topics/:topic/offsets')
     .get(async ({ params, originalUrl }, response) =>
-      sendJson(response, await groups.ranges(params.topic, rangeOptionsOf(originalUrl).at)),
+      response.json(await groups.ranges(params.topic, rangeOptionsOf(originalUrl).at)),
     )
     .all(allowOnly('get'));
   router
@@ -118,10 +110,6 @@ function seenPart(request: IncomingMessage, progress: GroupProgress): GroupProgr
   const rights = rightsOf(request);
   const topics = progress.topics.filter(({ topic }) => rights.onTopic('describe', topic));
   return topics.length > 0 || rights.onTopic('describe', EVERYTHING) ? { ...progress, topics } : undefined;
-}
-
-function sendJson(response: ServerResponse, value: unknown): void {
-  sendText(response, 200, 'application/json', JSON.stringify(value));
 }
 
 async function streamMember(

@@ -8,7 +8,7 @@ import type { Topics } from '../../topics/topics.ts';
 import { LetterReader, type StoredLetter } from './letter-reader.ts';
 import type { Settlement } from './marks.ts';
 import { type ReplayedStage, redeliverToStage, redeliverToTopic } from './redeliver.ts';
-import { type Deliver, settleLetters } from './settle.ts';
+import { type Deliver, type SettleTask, settleLetters } from './settle.ts';
 
 export interface DeadLetterServices {
   readonly log: Log;
@@ -29,6 +29,7 @@ const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;
 const MAX_PAGE_BYTES = 16 * 1024 * 1024;
 const MAX_CAUSES = 200;
+const OTHER_CAUSES = 'other causes';
 
 /** The dead letters of topics and of stages, each known by that topic's or stage's name. */
 export class DeadLetters {
@@ -51,10 +52,11 @@ export class DeadLetters {
     signal: AbortSignal,
   ): Promise<LetterPage> {
     const letters: DeadLetter[] = [];
+    const hasCause = await this.#causeTest(name, cause, signal);
     let bytes = 0;
     for await (const page of this.#reader.pages(name, from, signal)) {
       for (const stored of page) {
-        if ((status !== 'all' && stored.status !== 'open') || (cause ?? stored.cause) !== stored.cause) continue;
+        if ((status !== 'all' && stored.status !== 'open') || !hasCause(stored.cause)) continue;
         if (letters.length >= Math.min(Math.max(limit, 1), MAX_LIMIT) || bytes > MAX_PAGE_BYTES)
           return { letters, next: stored.offset };
         letters.push(await this.#shown(stored));
@@ -70,7 +72,7 @@ export class DeadLetters {
     for await (const page of this.#reader.pages(name, 0, signal)) {
       for (const { status, offset, timestamp, letter, cause: own } of page) {
         if (status !== 'open') continue;
-        const cause = groups.has(own) || groups.size < MAX_CAUSES ? own : 'other causes';
+        const cause = groups.has(own) || groups.size < MAX_CAUSES ? own : OTHER_CAUSES;
         const { count = 0, first = offset } = groups.get(cause) ?? {};
         groups.set(cause, {
           cause,
@@ -113,10 +115,18 @@ export class DeadLetters {
     deliver: Deliver,
   ): Promise<ReplayReport> {
     if (!(await this.names()).includes(name)) throw new TopicError('unknown-topic', `${name} has no dead letters.`);
-    const task = { log: this.#services.log, reader: this.#reader, name, choice, status, deliver, signal };
+    const hasCause = await this.#causeTest(name, choice.cause, signal);
+    const task = { log: this.#services.log, reader: this.#reader, name, choice, hasCause, status, deliver, signal };
     const settling = this.#settling.then(() => settleLetters(task));
     this.#settling = settling.catch(() => undefined);
     return settling;
+  }
+
+  /** With no cause wanted, every one passes. */
+  async #causeTest(name: string, wanted: string | undefined, signal: AbortSignal): Promise<SettleTask['hasCause']> {
+    if (wanted !== OTHER_CAUSES) return (cause) => cause === (wanted ?? cause);
+    const listed = new Set((await this.causes(name, signal)).map(({ cause }) => cause));
+    return (cause) => listed.has(OTHER_CAUSES) && !listed.has(cause);
   }
 
   async #shown({ offset, timestamp, status, cause, letter }: StoredLetter): Promise<DeadLetter> {

@@ -10,8 +10,8 @@ import type { Topics } from '../../topics/topics.ts';
 import type { Refused } from '../../topics/write/check-body.ts';
 import { withoutSchemaHeaders } from '../../topics/write/envelope.ts';
 import { Placement } from '../../topics/write/placement.ts';
+import type { Stage } from '../stages/stage.ts';
 import { Source } from '../steps/source.ts';
-import type { Transform } from '../transform.ts';
 import { changedKeyField } from './key-field.ts';
 
 export interface Attempt {
@@ -26,10 +26,7 @@ export interface Redelivery {
   readonly failures: ReadonlyMap<Attempt, readonly LetterError[]>;
 }
 
-export interface ReplayedStage {
-  readonly from: string;
-  readonly transform: Transform;
-}
+export type ReplayedStage = Pick<Stage, 'config' | 'transform'>;
 
 const NEWLINE = Buffer.from('\n');
 
@@ -97,7 +94,7 @@ export async function redeliverToTopic(
 /** Runs a stage's letters through its steps again. They do not return to its source, whose other readers have had them. */
 export async function redeliverToStage(
   { topics, schemas }: { readonly topics: Topics; readonly schemas: SchemaSource },
-  { from, transform }: ReplayedStage,
+  { config: { from }, transform }: ReplayedStage,
   attempts: readonly Attempt[],
   signal: AbortSignal,
 ): Promise<Redelivery> {

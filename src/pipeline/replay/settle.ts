@@ -15,6 +15,8 @@ export interface SettleTask {
   readonly reader: LetterReader;
   readonly name: string;
   readonly choice: LetterChoice;
+  /** Whether a letter's cause is the chosen one. */
+  readonly hasCause: (cause: string) => boolean;
   readonly status: Settlement;
   readonly deliver: Deliver;
   readonly signal: AbortSignal;
@@ -24,7 +26,7 @@ const REPLAY_GROUP = '_headgate.replay';
 
 /** The marks are read after a claim, and written under it with the output, so no letter is delivered twice. */
 export async function settleLetters(task: SettleTask): Promise<ReplayReport> {
-  const { log, reader, name, status, signal } = task;
+  const { log, reader, name, hasCause, status, signal } = task;
   const { offsets = [], corrections = {}, cause, all = false, dryRun } = task.choice;
   const unseen = new Set([...offsets, ...Object.keys(corrections).map(Number)]);
   const isByOffset = cause === undefined && !all;
@@ -48,7 +50,7 @@ export async function settleLetters(task: SettleTask): Promise<ReplayReport> {
       const chosen = page.filter((stored) => {
         const isNamed = unseen.delete(stored.offset);
         if (isNamed && stored.status !== 'open') skipped.push(stored.offset);
-        return stored.status === 'open' && (isNamed || (cause === undefined ? all : stored.cause === cause));
+        return stored.status === 'open' && (isNamed || (!isByOffset && hasCause(stored.cause)));
       });
       const pageFailures = chosen.length > 0 ? await settlePage(task, claim, chosen) : [];
       settled += chosen.length - pageFailures.length;

@@ -2,7 +2,7 @@ import type { StoredRecord } from '../../log/record.ts';
 import type { FailureLimit } from '../stage-config.ts';
 import type { RecordFailure } from '../transform.ts';
 
-export const FAILURE_DEFAULTS = { share: 0.9, window: 100 } as const;
+const FAILURE_DEFAULTS = { share: 0.9, window: 100 } as const;
 /** A window that is not yet full is judged from this many failures on. */
 const ENOUGH_FAILURES = 20;
 

@@ -1,7 +1,8 @@
-import { setTimeout as sleep, setImmediate as yieldToOthers } from 'node:timers/promises';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { LogError, type ReadResult } from '../../log/log.ts';
 import { keyBytes, type StoredRecord, valueBytes } from '../../log/record.ts';
 import type { Claim, TopicWrites } from '../../log/transaction.ts';
+import { rest } from '../alerting/background.ts';
 import type { RecordFailure, TransformResult } from '../transform.ts';
 import type { FailureGuard } from './failure-guard.ts';
 import type { Pacer } from './pacer.ts';
@@ -49,7 +50,7 @@ export class PartitionWorker {
       } catch (error) {
         if (signal.aborted) break;
         await this.#report(error as Error);
-        await sleep(this.#backoffMs, undefined, { signal }).catch(() => {});
+        await rest(this.#backoffMs, signal);
         this.#backoffMs = Math.min(this.#backoffMs * 2, BACKOFF_MS.most);
       }
     }

@@ -1,6 +1,6 @@
 import { once, setMaxListeners } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Assignment } from '../../log/group.ts';
+import { rest } from '../alerting/background.ts';
 import { FailureGuard } from './failure-guard.ts';
 import { Pacer } from './pacer.ts';
 import { PartitionWorker } from './partition-worker.ts';
@@ -21,7 +21,7 @@ export async function runStage(stage: Stage, closing: AbortSignal): Promise<void
       await working;
     } catch (error) {
       if (!closing.aborted) warn(`The stage ${name} is waiting: ${(error as Error).message}`);
-      await sleep(REJOIN_MS, undefined, { signal: closing }).catch(() => {});
+      await rest(REJOIN_MS, closing);
     }
   }
   await left;

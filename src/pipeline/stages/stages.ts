@@ -5,7 +5,6 @@ import { LogError } from '../../log/log.ts';
 import { offsetsOf, type Position } from '../../topics/read/positions.ts';
 import { TopicError } from '../../topics/topic-error.ts';
 import type { Alerts } from '../alerts.ts';
-import type { ReplayedStage } from '../replay/redeliver.ts';
 import type { StageConfig } from '../stage-config.ts';
 import { createTransform } from '../steps/create-transform.ts';
 import type { Transform } from '../transform.ts';
@@ -70,18 +69,17 @@ export class Stages {
     return [...this.#stages.keys()];
   }
 
+  find(name: string): Stage | undefined {
+    return this.#stages.get(name);
+  }
+
   get(name: string): Stage {
-    const stage = this.#stages.get(name);
+    const stage = this.find(name);
     if (stage) return stage;
     throw new TopicError(
       'unknown-stage',
       `There is no stage ${name}. The stages are: ${this.names().join(', ') || 'none'}.`,
     );
-  }
-
-  replayed(name: string): ReplayedStage | undefined {
-    const stage = this.#stages.get(name);
-    return stage && { from: stage.config.from, transform: stage.transform };
   }
 
   async status(name: string): Promise<StageStatus> {

@@ -1,5 +1,6 @@
 import type { Layout } from '../../avro/encode/document.ts';
 import type { StageTrace } from '../../client/stage-types.ts';
+import { LogError } from '../../log/log.ts';
 import type { StoredRecord } from '../../log/record.ts';
 import { openPages } from '../../topics/read/pages.ts';
 import { recentOffsets } from '../../topics/read/sample.ts';
@@ -48,7 +49,7 @@ async function traces(
   signal: AbortSignal,
 ): Promise<StageTrace[]> {
   const found = await transform.trace(records, signal).catch((error: Error) => {
-    throw error.name === 'LogError' ? error : new TopicError('invalid-records', `${name} cannot run: ${error.message}`);
+    throw error instanceof LogError ? error : new TopicError('invalid-records', `${name} cannot run: ${error.message}`);
   });
   return found.map(({ input, steps, output, failure }, index) => ({
     partition,

@@ -8,7 +8,7 @@ import type { SortedBody, WriteOptions, WriterContext } from '../write/topic-wri
 const LETTERS_BETWEEN_PAUSES = 1000;
 
 /** The options that say how to read an item. Not `version`, as a letter is replayed with the schema as it then stands. */
-export function readingOptions({ type, key, envelope, encoding }: WriteOptions): Record<string, string> {
+function readingOptions({ type, key, envelope, encoding }: WriteOptions): Record<string, string> {
   return Object.fromEntries(
     Object.entries({ type, key, envelope, encoding }).flatMap(([name, value]) =>
       value ? [[name, String(value)]] : [],

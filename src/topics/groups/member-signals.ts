@@ -80,13 +80,11 @@ export class MemberSignals {
         if (error instanceof LogError && error.code === 'unavailable') continue;
         // The topic was deleted or has moved on. Clients repeat their signals, so its end is a safe place.
         this.#following = undefined;
-        if (
-          await this.open().then(
-            () => true,
-            () => false,
-          )
-        )
-          return;
+        try {
+          return await this.open();
+        } catch {
+          // The next read fails in its turn, and leads here again.
+        }
       }
     }
   }
