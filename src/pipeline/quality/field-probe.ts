@@ -2,7 +2,7 @@ import { fieldNamed, fieldsOf, followPath } from '../../avro/decode/field-path.t
 import { quoted } from '../../avro/excerpt.ts';
 import { nearest } from '../../avro/nearest.ts';
 import { resolve } from '../../avro/resolve.ts';
-import { describeType, type Schema } from '../../avro/schema.ts';
+import { branchesOf, describeType, type Schema } from '../../avro/schema.ts';
 import { compileReader } from '../../avro/values/compile.ts';
 
 /** Reads one field of the loaded message: null where it is null or absent, and NaN where it is not a number. */
@@ -24,7 +24,6 @@ function numberAt(schema: Schema): FieldProbe {
 
 /** Why none of these schemas has such a field, if none has. */
 export function fieldFault(schemas: readonly Schema[], path: string, mustBeNumeric: boolean): string | undefined {
-  const branchesOf = (schema: Schema): readonly Schema[] => (schema.type === 'union' ? schema.branches : [schema]);
   const describe = (types: readonly Schema[]): string => [...new Set(types.map(describeType))].join(' or ');
   let reached = schemas;
   for (const name of path.split('.')) {

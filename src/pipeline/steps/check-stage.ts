@@ -1,3 +1,4 @@
+import { fieldNamed } from '../../avro/decode/field-path.ts';
 import type { Field, RecordSchema, Schema } from '../../avro/schema.ts';
 import type { SchemaSource } from '../../registry/schema-source.ts';
 import { Expression } from '../../topics/cel/expression.ts';
@@ -9,7 +10,7 @@ import { type DeclarativeConfig, isDeclarative } from './declarative.ts';
 import { byFirstName, haveOneParent, type Path, pathOf } from './paths.ts';
 import { firstVersion } from './source.ts';
 import { stepFault, stepLabel } from './step-fault.ts';
-import { fieldNamed, leftOutPaths } from './versions.ts';
+import { leftOutPaths } from './versions.ts';
 
 export interface StageCheckOptions extends Pick<TopicConfig, 'unknownFields'> {
   /** The source's first version. A field that it lacks is left out where the target lacks it too. */
@@ -104,7 +105,7 @@ function typeAt(shape: Schema, path: Path, entersArrays: boolean, report: Report
     if (owners.some((owner) => owner === UNKNOWN || owner.type === 'map' || owner.logical?.kind === 'duration'))
       return UNKNOWN;
     const records = owners.filter((owner) => owner.type === 'record');
-    types = records.flatMap((record) => fieldNamed(record, name)?.schema ?? []);
+    types = records.flatMap((record) => fieldNamed(record.fields, name)?.schema ?? []);
     if (types.length > 0) continue;
     report(`there is no field ${path.slice(0, depth + 1).join('.')}${hintFor(name, records)}`);
     return UNKNOWN;
@@ -123,7 +124,7 @@ function withRecords(schema: Schema, change: (record: RecordSchema) => readonly 
 function kept(schema: Schema, paths: readonly Path[]): Schema {
   return withRecords(schema, (record) =>
     [...byFirstName(paths)].flatMap(([name, tails]) => {
-      const field = fieldNamed(record, name);
+      const field = fieldNamed(record.fields, name);
       return field ? { ...field, schema: tails.length > 0 ? kept(field.schema, tails) : field.schema } : [];
     }),
   );
@@ -132,7 +133,7 @@ function kept(schema: Schema, paths: readonly Path[]): Schema {
 /** With no `type`, the field is removed. */
 function withField(schema: Schema, [name, ...rest]: Path, type: Schema | undefined): Schema {
   return withRecords(schema, (record) => {
-    const field = fieldNamed(record, name);
+    const field = fieldNamed(record.fields, name);
     const inner = rest.length === 0 ? type : field ? withField(field.schema, rest, type) : type && UNKNOWN;
     const { props, place } = record;
     const blank = { name, default: undefined, aliases: [], order: 'ascending', doc: undefined, props, place } as const;

@@ -1,10 +1,10 @@
+import { fieldNamed } from '../../avro/decode/field-path.ts';
 import { mayBeAbsent } from '../../avro/encode/compile.ts';
 import { nearest } from '../../avro/nearest.ts';
 import { parseSchema } from '../../avro/parse.ts';
-import { describeType, type RecordSchema, type Schema } from '../../avro/schema.ts';
+import { branchesOf, describeType, type RecordSchema, type Schema } from '../../avro/schema.ts';
 import { avroOf } from '../../topics/cel/json-parts.ts';
 import type { Path } from './paths.ts';
-import { branchesOf, fieldNamed } from './versions.ts';
 
 /** Stands for a type that only running can tell. */
 export const UNKNOWN = parseSchema('"null"');
@@ -82,11 +82,11 @@ export function misfits(
   if (from.type === 'map' && to.type === 'map') return misfits(from.values, to.values, path, seen);
   if (from.type !== 'record' || to.type !== 'record') return [];
   const at = (name: string): Pick<Misfit, 'path'> => ({ path: [...path, name] });
-  const given = new Set(from.fields.map(({ name }) => fieldNamed(to, name)));
+  const given = new Set(from.fields.map(({ name }) => fieldNamed(to.fields, name)));
   const open = { ...to, fields: to.fields.filter((field) => !given.has(field)) };
   return [
     ...from.fields.flatMap(({ name, schema }) => {
-      const goal = fieldNamed(to, name);
+      const goal = fieldNamed(to.fields, name);
       if (goal) return misfits(schema, goal.schema, at(name).path, seen);
       const message = `the target has no field ${at(name).path.join('.')}${hintFor(name, [open]) || '; drop it, or add it there'}`;
       return [{ ...at(name), message, isExtra: true }];

@@ -1,13 +1,13 @@
+import { fieldNamed } from '../../avro/decode/field-path.ts';
 import { loadMessage } from '../../avro/decode/message.ts';
 import { resolve } from '../../avro/resolve.ts';
-import type { Schema } from '../../avro/schema.ts';
+import { branchesOf, type Schema } from '../../avro/schema.ts';
 import { compileReader, readLoaded, type ValueReader } from '../../avro/values/compile.ts';
 import { UnwritableValue, valueToJson } from '../../avro/values/to-json.ts';
 import { fail } from '../../topics/cel/exact.ts';
 import { avroOf, jsonOf, memoized } from '../../topics/cel/json-parts.ts';
 import { type Datum, Leaf, opened, Row } from '../../topics/cel/row.ts';
 import type { Destination } from './flow.ts';
-import { branchesOf, fieldNamed } from './versions.ts';
 
 const readerOf = memoized((schema: Schema): ValueReader => compileReader(resolve(schema, schema)));
 const SAME_AS_JSON = ['string', 'enum', 'boolean', 'null'];
@@ -42,7 +42,7 @@ export function exactValue(datum: Datum): unknown {
 function candidates(name: string, input: Datum, target: Schema): Schema[] {
   const before = input instanceof Row ? input.get(name) : undefined;
   const after = branchesOf(target).map((branch) =>
-    branch.type === 'record' ? fieldNamed(branch, name)?.schema : undefined,
+    branch.type === 'record' ? fieldNamed(branch.fields, name)?.schema : undefined,
   );
   return [before instanceof Leaf ? before.schema : undefined, ...after].filter((schema) => schema !== undefined);
 }

@@ -10,8 +10,6 @@ export interface Reply {
   readonly outcome: Outcome;
 }
 
-export const MAX_LINE_BYTES = MAX_JSON_BYTES;
-
 const NEWLINE = 0x0a;
 const MAX_ERROR_BYTES = 2000;
 
@@ -27,7 +25,7 @@ export class LineCutter {
       start = end + 1;
       yield this.#size === 0 ? last : this.finish(last);
     }
-    if (start === chunk.length || this.#size > MAX_LINE_BYTES) return;
+    if (start === chunk.length || this.#size > MAX_JSON_BYTES) return;
     this.#parts.push(chunk.subarray(start));
     this.#size += chunk.length - start;
   }
@@ -44,7 +42,7 @@ export function readReply(line: Buffer, wasSent: (id: number) => boolean): Reply
     const id = line.toString('utf8', 0, 16).trimStart().startsWith('{') ? idsIn(line).find(wasSent) : undefined;
     return id === undefined ? undefined : { id, outcome: { failure } };
   };
-  if (line.length > MAX_LINE_BYTES) return broken(`The command's reply is over ${mebibytes(MAX_LINE_BYTES)} long.`);
+  if (line.length > MAX_JSON_BYTES) return broken(`The command's reply is over ${mebibytes(MAX_JSON_BYTES)} long.`);
   try {
     const { members } = outline(line, 1);
     const id = Number(members?.get('id')?.json.toString().replaceAll('"', ''));

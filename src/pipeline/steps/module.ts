@@ -1,12 +1,13 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import pLimit from 'p-limit';
 import pMap from 'p-map';
+import { branchesOf } from '../../avro/schema.ts';
 import { Fault, fail } from '../../topics/cel/exact.ts';
 import { textOrBytes } from '../../topics/cel/expression.ts';
 import type { ModuleConfig } from '../stage-config.ts';
 import { exactValue, fromExactValue } from './code-values.ts';
 import type { CodeStep, Item, Outcome } from './flow.ts';
-import { branchesOf } from './versions.ts';
 
 const DEFAULTS = { concurrency: 16, timeoutMs: 30_000 };
 
@@ -21,8 +22,7 @@ export async function loadModule(config: ModuleConfig, folder: string): Promise<
   if (typeof handler !== 'function') fail(`the default export of ${config.module} is not a function`);
 
   // Calls of `run` overlap, one for each partition, and they share the bound.
-  let free = concurrency;
-  const waiting: (() => void)[] = [];
+  const limit = pLimit(concurrency);
 
   const call = async ({ value, record }: Item, signal: AbortSignal): Promise<unknown> => {
     const headers = Object.fromEntries(record.headers.map(({ key, value }) => [key, exactValue(textOrBytes(value))]));
@@ -39,8 +39,6 @@ export async function loadModule(config: ModuleConfig, folder: string): Promise<
     run: (items, destination, signal) => {
       const takesArrays = destination.isLast && branchesOf(destination.target).some(({ type }) => type === 'array');
       const outcomeOf = async (item: Item): Promise<Outcome> => {
-        if (free > 0) free--;
-        else await new Promise<void>((start) => waiting.push(start));
         try {
           signal.throwIfAborted();
           const answer = await call(item, signal);
@@ -51,13 +49,9 @@ export async function loadModule(config: ModuleConfig, folder: string): Promise<
           return thrown instanceof Fault
             ? thrown
             : new Fault(thrown instanceof Error ? thrown.message : String(thrown));
-        } finally {
-          const next = waiting.shift();
-          if (next) next();
-          else free++;
         }
       };
-      return pMap(items, outcomeOf, { concurrency, signal });
+      return pMap(items, (item) => limit(outcomeOf, item), { concurrency, signal });
     },
     close: async () => undefined,
   };

@@ -5,12 +5,12 @@ import { branchName, type Schema } from '../../avro/schema.ts';
 import { SchemaError } from '../../avro/schema-error.ts';
 import { type Header, keyBytes, NULL_SPAN, type StoredRecord } from '../../log/record.ts';
 import type { SchemaSource, SchemaVersion } from '../../registry/schema-source.ts';
-import { describeRef, type Frame, notFramedMessage, type SchemaRef } from '../../serde/frame.ts';
+import { describeRef, type Frame, notFramedMessage, type SchemaRef, schemaHeader } from '../../serde/frame.ts';
 import { loadBody } from '../../serde/framing.ts';
 import { type Surroundings, textOrBytes } from '../../topics/cel/expression.ts';
 import { type Datum, datumReader } from '../../topics/cel/row.ts';
 import { writerSchema } from '../../topics/read/json-decoders.ts';
-import { keyFrame, schemaHeader, valueFrame } from '../../topics/read/messages.ts';
+import { keyFrame, valueFrame } from '../../topics/read/messages.ts';
 import { keySubject } from '../../topics/subjects.ts';
 import { upToDate } from './versions.ts';
 

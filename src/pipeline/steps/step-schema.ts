@@ -1,4 +1,5 @@
 import type { SchemaObject } from 'ajv';
+import { objectSchema } from '../object-schema.ts';
 
 const TEXT = { type: 'string', minLength: 1 };
 const PATH = { type: 'string', pattern: '^[^.]+(\\.[^.]+)*$' };
@@ -9,28 +10,27 @@ function byPath(value: SchemaObject): SchemaObject {
   return { type: 'object', minProperties: 1, propertyNames: PATH, additionalProperties: value };
 }
 
-function shape(required: readonly string[], properties: Record<string, SchemaObject>): SchemaObject {
-  return { type: 'object', additionalProperties: false, required, properties };
-}
-
 /** The JSON Schema of one entry of a stage's `steps`. `stepFault` says what it cannot: that there is one action. */
 export const STEP_SCHEMA: SchemaObject = {
-  ...shape([], {
+  ...objectSchema({
     keep: PATHS,
     drop: PATHS,
     rename: byPath(PATH),
     set: byPath({ type: ['string', 'number', 'boolean', 'null'], minLength: 1 }),
     filter: TEXT,
     replace: {
-      ...shape(['field'], {
-        field: PATH,
-        values: { type: 'object', minProperties: 1, additionalProperties: SCALAR },
-        pattern: TEXT,
-        with: { type: 'string' },
-      }),
+      ...objectSchema(
+        {
+          field: PATH,
+          values: { type: 'object', minProperties: 1, additionalProperties: SCALAR },
+          pattern: TEXT,
+          with: { type: 'string' },
+        },
+        'field',
+      ),
       dependencies: { pattern: ['with'], with: ['pattern'] },
     },
-    mask: shape(['fields'], { fields: PATHS, keyEnv: TEXT, with: SCALAR, recordKey: { enum: ['hash', 'keep'] } }),
+    mask: objectSchema({ fields: PATHS, keyEnv: TEXT, with: SCALAR, recordKey: { enum: ['hash', 'keep'] } }, 'fields'),
     module: TEXT,
     concurrency: { type: 'integer', minimum: 1, maximum: 10_000 },
     command: { type: 'array', items: { type: 'string' }, minItems: 1 },

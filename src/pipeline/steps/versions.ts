@@ -1,14 +1,7 @@
+import { fieldNamed } from '../../avro/decode/field-path.ts';
 import { defaultBytes } from '../../avro/default-value.ts';
-import type { Field, RecordSchema, Schema } from '../../avro/schema.ts';
+import { branchesOf, type Field, type RecordSchema, type Schema } from '../../avro/schema.ts';
 import type { Path } from './paths.ts';
-
-export function fieldNamed({ fields }: RecordSchema, name: string): Field | undefined {
-  return fields.find((field) => field.name === name) ?? fields.find(({ aliases }) => aliases.includes(name));
-}
-
-export function branchesOf(schema: Schema): readonly Schema[] {
-  return schema.type === 'union' ? schema.branches : [schema];
-}
 
 /** The records that a path would lead into. */
 function recordsIn(schema: Schema): RecordSchema[] {
@@ -35,7 +28,7 @@ export function upToDate(writer: Schema, latest: Schema | undefined, made = new 
   made.set(writer, { ...writer, fields });
   const names = new Set(writer.fields.map(({ name }) => name));
   for (const field of writer.fields) {
-    const match = fieldNamed(newer, field.name);
+    const match = fieldNamed(newer.fields, field.name);
     const name = match && !names.has(match.name) ? match.name : field.name;
     const aliases = [...field.aliases, ...(match?.aliases ?? [])].filter(
       (alias) => alias === field.name || !names.has(alias),
@@ -62,9 +55,9 @@ export function leftOutPaths(
     if (wanted === undefined || within.includes(record)) return [];
     const others = versions.flatMap((version) => counterpart(record, version) ?? []);
     return record.fields.flatMap(({ name, aliases, schema }): Path[] => {
-      const goal = fieldNamed(wanted, name);
+      const goal = fieldNamed(wanted.fields, name);
       const olds = others.flatMap((other) =>
-        [name, ...aliases].flatMap((any) => fieldNamed(other, any)?.schema ?? []).slice(0, 1),
+        [name, ...aliases].flatMap((any) => fieldNamed(other.fields, any)?.schema ?? []).slice(0, 1),
       );
       if (goal === undefined) return olds.length < others.length ? [[name]] : [];
       return leftOutPaths(schema, olds, goal.schema, [...within, record]).map((path) => [name, ...path]);
