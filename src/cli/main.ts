@@ -40,6 +40,12 @@ registryCommand(program);
 keyCommands(program);
 demoCommand(program);
 
+// An env file with CRLF or a trailing space would otherwise name another folder or topic.
+for (const { envVar = '' } of SERVE_OPTIONS) {
+  const value = process.env[envVar];
+  if (value !== undefined) process.env[envVar] = value.trim();
+}
+
 try {
   await program.parseAsync();
 } catch (error) {

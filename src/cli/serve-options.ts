@@ -9,7 +9,7 @@ export const SERVE_OPTIONS: readonly Option[] = [
   option('--port <number>', `the port, or 0 for any free one (default: ${DEFAULTS.port})`).argParser(within(PORTS)),
   option('--host <address>', `the address to listen on (default: ${DEFAULTS.host})`),
   option('--data <dir>', `the folder of the embedded log (default: ./${DEFAULTS.data})`),
-  option('--schemas <dir>', 'a folder of .avsc files to register at start'),
+  option('--schemas <dir>', 'a folder of .avsc and .avdl files to register at start'),
   option('--config <file>', 'a config file, such as headgate.yaml'),
   option('--kafka <host:port,...>', 'keep everything on this Kafka, in place of the embedded log').argParser(brokers),
   option('--kafka-tls <true|false>', 'use TLS to Kafka (default: true with a login or a PEM file)').argParser(truth),

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { logger } from '../http/logger.ts';
 import { DEFAULTS, type Settings } from './settings.ts';
@@ -14,6 +15,10 @@ export async function serve({ config, logLevel = 'info', ...flags }: ServeFlags)
   const fromFile = config === undefined ? {} : await (await import('./config-file.ts')).loadConfig(config);
   const settings: Settings = { ...fromFile, ...flags };
   const server = await startServer(settings);
+  // The other commands read it unasked, so its owner may well expect its rules and keys to hold.
+  if (config === undefined && existsSync('headgate.yaml')) {
+    logger.warn('headgate.yaml is not in use. To use it, add --config headgate.yaml.');
+  }
   // The handlers stay, as Ctrl-C under npm sends its signal twice and the second must not cut the closing short.
   const stopped = new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
   const store = settings.kafka ? `Kafka at ${settings.kafka}` : `data in ${resolve(settings.data ?? DEFAULTS.data)}`;

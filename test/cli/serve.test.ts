@@ -49,12 +49,22 @@ it.each(['SIGINT', 'SIGTERM'] as const)('serves the example as npm start does, u
 it.each([
   ['flag', ['--data', 'flag'], { HEADGATE_DATA: 'variable', HEADGATE_CONFIG: 'h.yaml' }],
   ['variable', ['--config', 'h.yaml'], { HEADGATE_DATA: 'variable' }],
+  ['variable', [], { HEADGATE_DATA: 'variable\r', HEADGATE_PORT: '0 ', HEADGATE_LOG_LEVEL: 'warn\r' }],
   ['file', ['--config', 'h.yaml'], {}],
   ['data', [], { HEADGATE_PORT: '0' }],
 ])('keeps its data in ./%s, given %j and %j', async (winner, args, env) => {
   const cwd = tempFolder({ 'h.yaml': 'port: 0\ndata: file' });
   expect(await headgate(['serve', ...args], cwd, env).output()).toContain('listening');
   expect(['flag', 'variable', 'file', 'data'].filter((name) => existsSync(join(cwd, name)))).toEqual([winner]);
+});
+
+it('warns of a config file and a logical type that have no effect', async () => {
+  const decimal = { type: 'bytes', logicalType: 'decimal', precision: '9' };
+  const cwd = tempFolder({ 'headgate.yaml': '', 'schemas/a-value.avsc': decimal });
+  const run = headgate(['serve', '--port', '0', '--schemas', 'schemas'], cwd);
+  await run.output();
+  run.child.kill();
+  expect((await run.ended).stderr).toMatch(/a-value.avsc:1:1: Avro ignores the logicalType.*\n.*add --config/);
 });
 
 it('says in one line why it cannot start', async () => {
