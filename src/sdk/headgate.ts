@@ -77,7 +77,7 @@ export class Headgate {
     options?: DecodeOptions<Value>,
   ): Promise<Decoded<Value, Input>> {
     const value = read(this.#readerFor(options), message, options?.part);
-    return (value instanceof Pending ? await value.value : value) as Decoded<Value, Input>;
+    return (value instanceof Pending ? value.value : value) as Decoded<Value, Input>;
   }
 
   /** Decodes in one go, and waits only at a message whose schema it has not seen. */
@@ -134,6 +134,8 @@ export class Headgate {
 }
 
 function read(reader: MessageReader, message: MessageInput, side: Side = 'value'): unknown {
+  if (message instanceof Uint8Array) return reader.read(message, 0, message.length, undefined);
+  if (message === null) return null;
   const bytes = bytesOf(message, side);
-  return bytes === null ? null : reader.read(bytes, 0, bytes.length, schemaHeaderOf(message, side));
+  return bytes && reader.read(bytes, 0, bytes.length, schemaHeaderOf(message, side));
 }

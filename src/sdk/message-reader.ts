@@ -9,7 +9,7 @@ import type { SchemaLoader } from '../serde/schema-loader.ts';
 import { UndecodableError } from './errors.ts';
 
 /** Decodes a message whose schema is not Avro, or gives `undefined` if the registry has no such schema at all. */
-export type OtherFormats = (frame: Frame, body: Buffer) => Promise<{ readonly value: unknown } | undefined>;
+export type OtherFormats = (frame: Frame, body: Uint8Array) => Promise<{ readonly value: unknown } | undefined>;
 
 /** What `MessageReader.read` gives in place of a value while it waits for a schema. */
 export class Pending {
@@ -35,14 +35,14 @@ export class MessageReader {
   }
 
   /** The value itself if its schema is known, and otherwise a `Pending`. Throws `UndecodableError`. */
-  read(bytes: Buffer, start: number, end: number, header: Buffer | null | undefined): unknown {
+  read(bytes: Uint8Array, start: number, end: number, header: Buffer | null | undefined): unknown {
     const frame = frameOf(bytes, start, end, header);
     if (frame === undefined) throw new UndecodableError(notFramedMessage(header));
     const decoder = this.#decoders.peek(frame.ref);
     return decoder ? decode(decoder, bytes, frame.bodyStart, end) : new Pending(this.#loadAndRead(frame, bytes, end));
   }
 
-  async #loadAndRead(frame: Frame, bytes: Buffer, end: number): Promise<unknown> {
+  async #loadAndRead(frame: Frame, bytes: Uint8Array, end: number): Promise<unknown> {
     const decoder = await this.#decoders.load(frame.ref).catch((cause: unknown) => {
       if (!(cause instanceof SchemaError)) throw cause;
       throw new UndecodableError(`The schema with ${describeRef(frame.ref)} cannot be used: ${cause.message}`, {
@@ -58,7 +58,7 @@ export class MessageReader {
 
 function decode(
   { schema, decode: read }: LoadedDecoder<ValueReader>,
-  bytes: Buffer,
+  bytes: Uint8Array,
   start: number,
   end: number,
 ): unknown {

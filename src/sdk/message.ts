@@ -9,29 +9,32 @@ export type HeadersInput =
   | ReadonlyMap<unknown, OneOrMany<HeaderValue>>
   | readonly ({ readonly key: string; readonly value: HeaderValue } | Readonly<Record<string, HeaderValue>>)[];
 
+export interface Message {
+  readonly key?: Uint8Array | string | null;
+  readonly value: Uint8Array | null;
+  readonly headers?: HeadersInput;
+}
+
 /** A client's message, or only the bytes of its value. Null is a tombstone. */
-export type MessageInput =
-  | Uint8Array
-  | null
-  | { readonly key?: Uint8Array | string | null; readonly value: Uint8Array | null; readonly headers?: HeadersInput };
+export type MessageInput = Message | Uint8Array | null;
 
 export function asBuffer(bytes: Uint8Array | string): Buffer {
   if (typeof bytes === 'string') return Buffer.from(bytes);
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-export function bytesOf(message: MessageInput, side: Side): Buffer | null {
-  if (message === null || message instanceof Uint8Array) return message && asBuffer(message);
+export function bytesOf(message: Message, side: Side): Uint8Array | null {
   if (typeof message !== 'object' || !('value' in message)) {
     throw new TypeError('Expected bytes, null, or a message that has them as its "value".');
   }
-  const bytes = message[side];
-  return bytes === null || bytes === undefined ? null : asBuffer(bytes);
+  const bytes = message[side] ?? null;
+  if (bytes === null || bytes instanceof Uint8Array) return bytes;
+  if (typeof bytes === 'string') return Buffer.from(bytes);
+  throw new TypeError(`Expected bytes or null as the message's "${side}". Has it been decoded already?`);
 }
 
 /** The last header that names this side's schema. */
-export function schemaHeaderOf(message: MessageInput, side: Side): Buffer | undefined {
-  const headers = message === null || message instanceof Uint8Array ? undefined : message.headers;
+export function schemaHeaderOf({ headers }: Message, side: Side): Buffer | undefined {
   if (!headers) return undefined;
   const name = SCHEMA_HEADERS[side];
   let found: OneOrMany<HeaderValue>;

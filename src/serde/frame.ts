@@ -1,4 +1,5 @@
 import { PREFIX_BYTES } from './framing.ts';
+import type { RawRecord } from './record-page.ts';
 
 export type Side = 'key' | 'value';
 
@@ -14,23 +15,30 @@ export interface Frame {
 /** Headers that name the schema of a message that has no prefix. */
 export const SCHEMA_HEADERS: Readonly<Record<Side, string>> = { key: '__key_schema_id', value: '__value_schema_id' };
 
+export function schemaHeader({ headers }: Pick<RawRecord, 'headers'>, side: Side): Buffer | null | undefined {
+  return headers.length === 0 ? undefined : headers.findLast(({ key }) => key === SCHEMA_HEADERS[side])?.value;
+}
+
 const GUID_PREFIX_BYTES = 17;
 
-function frameAt(bytes: Buffer, start: number, end: number): Frame | undefined {
+function frameAt(bytes: Uint8Array, start: number, end: number): Frame | undefined {
   if (end - start >= PREFIX_BYTES && bytes[start] === 0) {
-    return { ref: bytes.readInt32BE(start + 1), bodyStart: start + PREFIX_BYTES };
+    const ref = (bytes[start + 1] << 24) | (bytes[start + 2] << 16) | (bytes[start + 3] << 8) | bytes[start + 4];
+    return { ref, bodyStart: start + PREFIX_BYTES };
   }
   if (end - start < GUID_PREFIX_BYTES || bytes[start] !== 1) return undefined;
   const bodyStart = start + GUID_PREFIX_BYTES;
   return { ref: guidText(bytes.subarray(start + 1, bodyStart)), bodyStart };
 }
 
-export function guidText(bytes: Buffer): string {
-  return bytes.toString('hex').replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+function guidText(bytes: Uint8Array): string {
+  return Buffer.from(bytes)
+    .toString('hex')
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
 /** As Confluent's deserializers do: the header if there is one, or else the prefix, with an id or a guid in either. */
-export function frameOf(bytes: Buffer, start: number, end: number, header?: Buffer | null): Frame | undefined {
+export function frameOf(bytes: Uint8Array, start: number, end: number, header?: Buffer | null): Frame | undefined {
   if (!header) return frameAt(bytes, start, end);
   const named = frameAt(header, 0, header.length);
   return named && { ref: named.ref, bodyStart: start };

@@ -86,6 +86,51 @@ it('takes hostile names as text, and very wide records', () => {
   expect(Object.entries(readerOf(schema)(encode(schema, '{}')))).toEqual(names.map((name) => [name, 1]));
 });
 
+it('reads strings of every length, with an odd byte at every place, however often they come', () => {
+  const inSmall = readerOf(parse('string'));
+  const inLarge = readerOf(parse({ type: 'array', items: { type: 'map', values: 'string' } }));
+  const sized = (bytes: Buffer) => Buffer.concat([Buffer.of(2 * bytes.length), bytes]);
+  const pair = (bytes: Buffer) => Buffer.concat([Buffer.of(2), sized(bytes), sized(bytes), Buffer.of(0)]);
+  const list = (bytes: Buffer) => Buffer.concat([Buffer.of(120), ...times(60, () => pair(bytes)), Buffer.of(0)]);
+  for (let length = 0; length <= 40; length++) {
+    for (let place = 0; place <= length; place++) {
+      const around = (odd: string) => 'a'.repeat(place) + odd + 'b'.repeat(length - place);
+      for (const text of ['', '\0', 'é'].map(around)) {
+        assert.deepEqual(
+          times(3, () => inSmall(sized(Buffer.from(text)))),
+          [text, text, text],
+        );
+        assert.deepEqual(inLarge(list(Buffer.from(text))), Array(60).fill({ [text]: text }));
+      }
+      const broken = Buffer.from(around('\xe9'), 'latin1');
+      for (let round = 0; round < 3; round++) assert.throws(() => inSmall(sized(broken)), /not UTF-8/);
+      assert.throws(() => inLarge(list(broken)), /not UTF-8/);
+    }
+  }
+});
+
+it('reads whole numbers at each boundary of their encoding', () => {
+  for (const [type, bits] of [
+    ['int', 32],
+    ['long', 64],
+  ] as const) {
+    const schema = parse(type);
+    const powers = times(bits, (exponent) => 2n ** BigInt(exponent));
+    for (const value of powers.flatMap((power) => [power - 1n, -power])) {
+      expect(BigInt(readerOf(schema)(encode(schema, String(value))))).toBe(value);
+    }
+  }
+});
+
+it.each([
+  ['int', 'ffffffff10', 'more than 32 bits'],
+  ['int', 'ffffffff', 'ends before'],
+  ['long', 'ffffffffffffffffff02', 'more than 64 bits'],
+  ['long', 'ffffffffffffffff', 'ends before'],
+])('refuses the %s %s', (type, hex, message) => {
+  expect(() => readerOf(parse(type))(Buffer.from(hex, 'hex'))).toThrow(message);
+});
+
 it('gives each record a default of its own', () => {
   const read = readerOf(
     parse(record('R', [])),

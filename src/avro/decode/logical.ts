@@ -4,9 +4,10 @@ import { memory } from '../runtime/memory.ts';
 import { POWERS_OF_TEN, signedBigEndian, type Whole } from '../runtime/numbers.ts';
 import type { TimeUnit } from '../schema.ts';
 import { damaged, readInt, takeSized } from './binary-reader.ts';
-import { writeAscii, writeDigits, writeScaled, writeWhole } from './json-writer.ts';
+import { twoDigits, writeDigits, writeFewDigits, writeScaled, writeWhole } from './digits.ts';
+import { writeAscii } from './json-writer.ts';
 
-const { text, binary, binaryView, cursor } = memory;
+const { text, textView, binary, binaryView, cursor } = memory;
 const { COLON, DOT, MINUS, PLUS, QUOTE } = ascii;
 
 export type CountWriter = (at: number, count: Whole) => number;
@@ -18,20 +19,53 @@ function put(at: number, byte: number): number {
   return at + 1;
 }
 
-function writeCalendarDate(start: number, days: number): number {
-  const { year, month, day } = dateOfDay(days);
-  let at = year < 0 ? put(start, MINUS) : year > 9999 ? put(start, PLUS) : start;
-  at = Math.abs(year) > 9999 ? writeWhole(at, Math.abs(year)) : writeDigits(at, Math.abs(year), 4);
-  at = writeDigits(put(at, MINUS), month, 2);
-  return writeDigits(put(at, MINUS), day, 2);
+function putPair(at: number, separator: number, value: number): number {
+  return writeFewDigits(put(at, separator), value, 2);
 }
 
-function writeClock(start: number, sinceMidnight: number, digits: number): number {
-  const seconds = Math.floor(sinceMidnight / POWERS_OF_TEN[digits]) | 0;
-  let at = writeDigits(start, (seconds / 3600) | 0, 2);
-  at = writeDigits(put(at, COLON), ((seconds / 60) | 0) % 60, 2);
-  at = writeDigits(put(at, COLON), seconds % 60, 2);
-  return writeDigits(put(at, DOT), sinceMidnight - seconds * POWERS_OF_TEN[digits], digits);
+function spellDate(start: number, days: number): number {
+  const { year, month, day } = dateOfDay(days);
+  let at = year < 0 ? put(start, MINUS) : year > 9999 ? put(start, PLUS) : start;
+  at = Math.abs(year) > 9999 ? writeWhole(at, Math.abs(year)) : writeFewDigits(at, Math.abs(year), 4);
+  return putPair(putPair(at, MINUS, month), MINUS, day);
+}
+
+const DATE_LENGTH = 'yyyy-mm-dd'.length;
+const CACHED_DAYS = 1024;
+/** Each slot has a day, and its text as a double and a word. ASCII never reads as NaN. */
+const cachedDates = new Float64Array(3 * CACHED_DAYS).fill(Number.NaN);
+
+/** The dates of a topic's records lie close together, so few are worked out. */
+function writeCalendarDate(at: number, days: number): number {
+  const slot = 3 * (days & (CACHED_DAYS - 1));
+  if (cachedDates[slot] === days) {
+    textView.setFloat64(at, cachedDates[slot + 1], true);
+    textView.setInt16(at + 8, cachedDates[slot + 2], true);
+    return at + DATE_LENGTH;
+  }
+  const end = spellDate(at, days);
+  if (end === at + DATE_LENGTH) {
+    cachedDates[slot] = days;
+    cachedDates[slot + 1] = textView.getFloat64(at, true);
+    cachedDates[slot + 2] = textView.getInt16(at + 8, true);
+  }
+  return end;
+}
+
+/** Writes a time of day after the byte that goes before it. */
+export function writeClock(start: number, before: number, seconds: number, fraction: number, digits: number): number {
+  const minutes = (seconds / 60) | 0;
+  const hours = (minutes / 60) | 0;
+  text[start] = before;
+  textView.setInt32(start + 1, twoDigits(hours) | (COLON << 16), true);
+  textView.setInt32(start + 4, twoDigits(minutes - 60 * hours) | (COLON << 16), true);
+  textView.setInt32(start + 7, twoDigits(seconds - 60 * minutes) | (DOT << 16), true);
+  return digits === 3 ? writeFewDigits(start + 10, fraction, 3) : writeDigits(start + 10, fraction, digits);
+}
+
+function writeSinceMidnight(at: number, before: number, count: number, digits: number): number {
+  const seconds = (count / POWERS_OF_TEN[digits]) | 0;
+  return writeClock(at, before, seconds, (count - seconds * POWERS_OF_TEN[digits]) | 0, digits);
 }
 
 export const writeDate: CountWriter = (at, days) => put(writeCalendarDate(put(at, QUOTE), Number(days)), QUOTE);
@@ -41,7 +75,7 @@ export function timeWriter(unit: TimeUnit, writeCount: CountWriter): CountWriter
   const digits = FRACTION_DIGITS[unit];
   return (at, count) => {
     if (count < 0 || count >= SECONDS_PER_DAY * POWERS_OF_TEN[digits]) return writeCount(at, count);
-    return put(writeClock(put(at, QUOTE), Number(count), digits), QUOTE);
+    return put(writeSinceMidnight(at, QUOTE, Number(count), digits), QUOTE);
   };
 }
 
@@ -56,7 +90,7 @@ export function timestampWriter(unit: TimeUnit, isLocal: boolean): CountWriter {
       days--;
       sinceMidnight += perDay;
     }
-    const at = writeClock(put(writeCalendarDate(put(start, QUOTE), days), 0x54), sinceMidnight, digits);
+    const at = writeSinceMidnight(writeCalendarDate(put(start, QUOTE), days), 0x54, sinceMidnight, digits);
     return put(isLocal ? at : put(at, 0x5a), QUOTE);
   };
 }

@@ -4,8 +4,9 @@ import { ascii } from '../runtime/ascii.ts';
 import { memory } from '../runtime/memory.ts';
 import type { Schema } from '../schema.ts';
 import { readBoolean, readInt, readLong, takeFixed, takeSized } from './binary-reader.ts';
+import { writeWhole } from './digits.ts';
 import { longAsFloat, writeDouble, writeFloat } from './floats.ts';
-import { type ValueDecoder, writeAscii, writeBase64, writeLatin1, writeString, writeWhole } from './json-writer.ts';
+import { type ValueDecoder, writeAscii, writeBase64, writeLatin1, writeString } from './json-writer.ts';
 import {
   type CountWriter,
   decimalWriter,

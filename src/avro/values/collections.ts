@@ -1,5 +1,6 @@
 import { checkLevel, damaged, readBlockCount } from '../decode/binary-reader.ts';
-import { readString, type ValueReader } from './scalars.ts';
+import type { ValueReader } from './scalars.ts';
+import { readKey } from './strings.ts';
 
 /** Values that take no bytes can be announced in any number, so they are counted for each message. */
 const MAX_EMPTY_VALUES = 1_000_000;
@@ -19,13 +20,18 @@ export function defineMember(object: object, key: string, value: unknown): void 
   Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+/** A damaged count must not reserve much. */
+const MAX_RESERVED_ITEMS = 1024;
+
 export function arrayReader(readItem: ValueReader, itemsTakeBytes: boolean): ValueReader {
   return (depth) => {
     checkLevel(depth);
-    const items: unknown[] = [];
-    for (let count = readBlockCount(itemsTakeBytes); count > 0; count = readBlockCount(itemsTakeBytes)) {
+    let count = readBlockCount(itemsTakeBytes);
+    // Growing from nothing would reserve 17 places, and most arrays have a few items.
+    const items = new Array<unknown>(Math.min(count, MAX_RESERVED_ITEMS));
+    for (let length = 0; count > 0; count = readBlockCount(itemsTakeBytes)) {
       if (!itemsTakeBytes) spendEmptyValues(count);
-      for (; count > 0; count--) items.push(readItem(depth + 1));
+      for (; count > 0; count--) items[length++] = readItem(depth + 1);
     }
     return items;
   };
@@ -37,7 +43,7 @@ export function mapReader(readValue: ValueReader): ValueReader {
     const map: Record<string, unknown> = {};
     for (let count = readBlockCount(true); count > 0; count = readBlockCount(true)) {
       for (; count > 0; count--) {
-        const key = readString();
+        const key = readKey();
         const value = readValue(depth + 1);
         if (key === '__proto__') defineMember(map, key, value);
         else map[key] = value;

@@ -9,7 +9,8 @@ import { resolve } from '../resolve.ts';
 import type { Field } from '../schema.ts';
 import { arrayReader, mapReader, resetBudget } from './collections.ts';
 import { branchReaders, recordReader } from './record.ts';
-import { forgetWindow, scalarReader, type ValueReader } from './scalars.ts';
+import { scalarReader, type ValueReader } from './scalars.ts';
+import { forgetWindow } from './strings.ts';
 import { branchForms } from './value-kind.ts';
 
 export type { ValueReader };

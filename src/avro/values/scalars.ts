@@ -1,58 +1,16 @@
-import { isUtf8 } from 'node:buffer';
-import {
-  damaged,
-  NOT_UTF8,
-  readBigLong,
-  readBoolean,
-  readInt,
-  readLong,
-  takeFixed,
-  takeSized,
-} from '../decode/binary-reader.ts';
+import { damaged, readBigLong, readBoolean, readInt, readLong, takeFixed, takeSized } from '../decode/binary-reader.ts';
 import { longAsFloat } from '../decode/floats.ts';
 import { scalarDecoder } from '../decode/scalars.ts';
 import type { ScalarPlan } from '../plan.ts';
 import { ascii } from '../runtime/ascii.ts';
 import { memory, takeBinary } from '../runtime/memory.ts';
+import { readString } from './strings.ts';
 import { timestampReader } from './timestamps.ts';
 
-const { text, binary, binaryView, cursor } = memory;
+const { text, binaryView, cursor } = memory;
 
 /** Reads one value from `binary`. */
 export type ValueReader = (depth: number) => unknown;
-
-/** Making a string from bytes costs far more than cutting one from another, so a window is made once and cut up. */
-const WINDOW_BYTES = 1024;
-const window = { start: 0, end: 0, text: '' };
-
-/** To be called whenever `binary` gets other content. */
-export function forgetWindow(): void {
-  window.end = 0;
-}
-
-function isAscii(start: number, end: number): boolean {
-  let bits = 0;
-  let at = start;
-  for (; at + 4 <= end; at += 4) bits |= binaryView.getInt32(at, true);
-  bits |= binaryView.getInt32(at, true) & ~(-1 << ((end - at) << 3));
-  return (bits & 0x80808080) === 0;
-}
-
-export function readString(): string {
-  const start = takeSized();
-  const end = cursor.binary;
-  if (!isAscii(start, end)) {
-    const decoded = binary.toString('utf8', start, end);
-    // The replacement character stands either for bytes that are not UTF-8, or for itself.
-    return decoded.includes('\ufffd') && !isUtf8(binary.subarray(start, end)) ? damaged(NOT_UTF8) : decoded;
-  }
-  if (start < window.start || end > window.end) {
-    window.start = start;
-    window.end = Math.max(end, Math.min(cursor.binaryEnd, start + WINDOW_BYTES));
-    window.text = binary.toString('latin1', start, window.end);
-  }
-  return window.text.substring(start - window.start, end - window.start);
-}
 
 export const readNull: ValueReader = () => null;
 export const readFloat: ValueReader = () => binaryView.getFloat32(takeFixed(4), true);

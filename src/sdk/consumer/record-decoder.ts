@@ -1,5 +1,5 @@
-import { isUtf8 } from 'node:buffer';
-import { frameOf, SCHEMA_HEADERS, type Side } from '../../serde/frame.ts';
+import { utf8Of } from '../../avro/decode/binary-reader.ts';
+import { frameOf, schemaHeader } from '../../serde/frame.ts';
 import type { RawHeader, RawRecord } from '../../serde/record-page.ts';
 import type { Codecs } from '../codecs.ts';
 import { UndecodableError } from '../errors.ts';
@@ -94,16 +94,9 @@ function blameKey(error: unknown): never {
     : error;
 }
 
-function schemaHeader({ headers }: RawRecord, side: Side): Buffer | null | undefined {
-  return headers.length === 0 ? undefined : headers.findLast(({ key }) => key === SCHEMA_HEADERS[side])?.value;
-}
-
 /** Bytes are copied, so that a record that is kept does not keep its whole page. */
 function textOrBytes(bytes: Buffer, start: number, end: number): string | Buffer {
-  const text = bytes.toString('utf8', start, end);
-  return !text.includes('\ufffd') || isUtf8(bytes.subarray(start, end))
-    ? text
-    : Buffer.from(bytes.subarray(start, end));
+  return utf8Of(bytes, start, end) ?? Buffer.from(bytes.subarray(start, end));
 }
 
 function headersOf(headers: readonly RawHeader[]): ConsumedRecord['headers'] {

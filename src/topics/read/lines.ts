@@ -1,13 +1,14 @@
 import type { Decoder } from '../../avro/decode/compile.ts';
-import { constantWriter, tryWriteString, writeText, writeWhole } from '../../avro/decode/json-writer.ts';
+import { writeWhole } from '../../avro/decode/digits.ts';
+import { constantWriter, tryWriteString, writeText } from '../../avro/decode/json-writer.ts';
 import { timestampWriter } from '../../avro/decode/logical.ts';
 import { DecodeError, loadMessage } from '../../avro/decode/message.ts';
 import { ascii } from '../../avro/runtime/ascii.ts';
 import { memory, takeText } from '../../avro/runtime/memory.ts';
 import { keyBytes, NULL_SPAN, type StoredRecord, valueBytes } from '../../log/record.ts';
 import type { DecoderCache } from '../../serde/decoder-cache.ts';
-import { type Frame, notFramedMessage } from '../../serde/frame.ts';
-import { keyFrame, MessageDecoders, schemaHeader, valueFrame } from './messages.ts';
+import { type Frame, notFramedMessage, schemaHeader } from '../../serde/frame.ts';
+import { keyFrame, MessageDecoders, valueFrame } from './messages.ts';
 import type { Page } from './pages.ts';
 import { headerMembers, textOrBytesJson } from './text-or-bytes.ts';
 

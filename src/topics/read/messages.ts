@@ -4,12 +4,8 @@ import type { Schema } from '../../avro/schema.ts';
 import { SchemaError } from '../../avro/schema-error.ts';
 import { type LogRecord, NULL_SPAN } from '../../log/record.ts';
 import type { DecoderCache, LoadedDecoder } from '../../serde/decoder-cache.ts';
-import { describeRef, type Frame, frameOf, SCHEMA_HEADERS, type SchemaRef, type Side } from '../../serde/frame.ts';
+import { describeRef, type Frame, frameOf, type SchemaRef, schemaHeader } from '../../serde/frame.ts';
 import { loadBody } from '../../serde/framing.ts';
-
-export function schemaHeader({ headers }: LogRecord, side: Side): Buffer | null | undefined {
-  return headers.length === 0 ? undefined : headers.findLast(({ key }) => key === SCHEMA_HEADERS[side])?.value;
-}
 
 export function valueFrame(record: LogRecord): Frame | undefined {
   const { bytes, valueStart, valueEnd } = record;
