@@ -10,12 +10,15 @@ export function writeInt(value: number): void {
   else writeLongParts(value >> 31, value);
 }
 
-/** Spreads up to 28 bits over a word, with no branch that their number could mislead. It may overwrite 3 more bytes. */
-function writeShortVarint(bits: number): void {
+/** Seven of the lowest 28 bits in each byte of a word. */
+const spread = (bits: number): number =>
+  (bits & 0x7f) | ((bits << 1) & 0x7f00) | ((bits << 2) & 0x7f0000) | ((bits << 3) & 0x7f000000);
+
+/** Writes up to 28 bits, with no branch that their number could mislead. It may overwrite 3 more bytes. */
+export function writeShortVarint(bits: number): void {
   const out = cursor.binary;
   const following = ((31 - Math.clz32(bits | 1)) * 37) >> 8;
-  const spread = (bits & 0x7f) | ((bits << 1) & 0x7f00) | ((bits << 2) & 0x7f0000) | ((bits << 3) & 0x7f000000);
-  binaryView.setInt32(out, spread | (0x808080 >> (24 - 8 * following)), true);
+  binaryView.setInt32(out, spread(bits) | (0x808080 >> (24 - 8 * following)), true);
   cursor.binary = out + following + 1;
 }
 
@@ -32,14 +35,13 @@ function writeLongParts(signedHigh: number, signedLow: number): void {
   const sign = signedHigh >> 31;
   let high = ((signedHigh << 1) | (signedLow >>> 31)) ^ sign;
   let low = (signedLow << 1) ^ sign;
-  let out = cursor.binary;
-  while ((high | (low & ~0x7f)) !== 0) {
-    binary[out++] = low | 0x80;
-    low = (low >>> 7) | (high << 25);
-    high >>>= 7;
+  while ((high | (low >>> 28)) !== 0) {
+    binaryView.setInt32(cursor.binary, spread(low) | 0x80808080, true);
+    cursor.binary += 4;
+    low = (low >>> 28) | (high << 4);
+    high >>>= 28;
   }
-  binary[out] = low;
-  cursor.binary = out + 1;
+  writeShortVarint(low);
 }
 
 export function writeBytes(bytes: Uint8Array): void {
@@ -49,12 +51,15 @@ export function writeBytes(bytes: Uint8Array): void {
   cursor.binary = out + bytes.length;
 }
 
-/** Appends a copy of bytes that were written before. */
+/** Appends a copy of bytes that lie wholly before the cursor, or anywhere after it. */
 export function repeatBytes(start: number, end: number): void {
   const out = cursor.binary;
   const length = end - start;
-  if (length > 64) binary.copyWithin(out, start, end);
-  else for (let done = 0; done < length; done += 4) binaryView.setInt32(out + done, binaryView.getInt32(start + done));
+  if (Math.max(out, start) + length > binary.length) throw new RangeError('The record is too large to reorder');
+  if (length > 96) binary.copyWithin(out, start, end);
+  else
+    for (let done = 0; done < length; done += 4)
+      binaryView.setInt32(out + done, binaryView.getInt32(start + done, true), true);
   cursor.binary = out + length;
 }
 
@@ -73,8 +78,10 @@ function widenCount(countAt: number, count: number): void {
   const end = cursor.binary;
   const extra = ((32 - Math.clz32(count)) / 7) | 0;
   binary.copyWithin(countAt + 1 + extra, countAt + 1, end);
-  cursor.binary = countAt;
-  writeLongParts(0, count);
+  let at = countAt;
+  let bits = count << 1;
+  for (; bits > 0x7f; bits >>>= 7) binary[at++] = bits | 0x80;
+  binary[at] = bits;
   cursor.binary = end + extra;
 }
 

@@ -15,47 +15,52 @@ function endBlock(countAt: number, count: number): void {
 }
 
 export function arrayEncoder(encodeItem: ValueEncoder): ValueEncoder {
-  return (start, depth) => {
-    const open = skipSpace(start);
-    if (text[open] !== OPEN_BRACKET) return refuseValue(open, 'an array');
-    if (depth >= MAX_DEPTH) return refuseDepth(open);
-    const countAt = reserveCount();
-    let count = 0;
-    let mark = firstSeparator(open, CLOSE_BRACKET);
-    for (; text[mark] !== CLOSE_BRACKET; count++) mark = separatorAfter(encodeItem(mark + 1, depth + 1), CLOSE_BRACKET);
-    endBlock(countAt, count);
-    return mark + 1;
-  };
+  return (at, depth) => encodeArray(at, depth, encodeItem);
+}
+
+function encodeArray(start: number, depth: number, encodeItem: ValueEncoder): number {
+  const open = skipSpace(start);
+  if (text[open] !== OPEN_BRACKET) return refuseValue(open, 'an array');
+  if (depth >= MAX_DEPTH) return refuseDepth(open);
+  const countAt = reserveCount();
+  let count = 0;
+  let mark = firstSeparator(open, CLOSE_BRACKET);
+  for (; text[mark] !== CLOSE_BRACKET; count++)
+    mark = separatorAfter(encodeItem(skipSpace(mark + 1), depth + 1), CLOSE_BRACKET);
+  endBlock(countAt, count);
+  return mark + 1;
 }
 
 /** Up to this many keys are compared with each other; more go into a set. */
 const COMPARED_KEYS = 24;
 
 export function mapEncoder(encodeValue: ValueEncoder): ValueEncoder {
-  return (start, depth) => {
-    const open = skipSpace(start);
-    if (text[open] !== OPEN_BRACE) return refuseValue(open, 'an object');
-    if (depth >= MAX_DEPTH) return refuseDepth(open);
-    const countAt = reserveCount();
-    const keySpans = reserveStack(2 * COMPARED_KEYS);
-    let manyKeys: Set<string> | undefined;
-    let count = 0;
-    let mark = firstSeparator(open, CLOSE_BRACE);
-    for (; text[mark] !== CLOSE_BRACE; count++) {
-      const keyAt = keyAfter(mark);
-      const keyStart = cursor.binary;
-      const { faultCount } = progress;
-      const keyEnd = encodeString(keyAt);
-      const valueAt = afterColon(keyEnd);
-      if (count === COMPARED_KEYS) manyKeys = keySet(keySpans);
-      const isNew = manyKeys ? addToSet(manyKeys, keyStart) : addToSpans(keySpans, count, keyStart);
-      if (!isNew && progress.faultCount === faultCount) refuseRepeatedKey(keyAt, keyEnd, valueAt);
-      mark = separatorAfter(encodeValue(valueAt, depth + 1), CLOSE_BRACE);
-    }
-    cursor.stack = keySpans;
-    endBlock(countAt, count);
-    return mark + 1;
-  };
+  return (at, depth) => encodeMap(at, depth, encodeValue);
+}
+
+function encodeMap(start: number, depth: number, encodeValue: ValueEncoder): number {
+  const open = skipSpace(start);
+  if (text[open] !== OPEN_BRACE) return refuseValue(open, 'an object');
+  if (depth >= MAX_DEPTH) return refuseDepth(open);
+  const countAt = reserveCount();
+  const keySpans = reserveStack(2 * COMPARED_KEYS);
+  let manyKeys: Set<string> | undefined;
+  let count = 0;
+  let mark = firstSeparator(open, CLOSE_BRACE);
+  for (; text[mark] !== CLOSE_BRACE; count++) {
+    const keyAt = keyAfter(mark);
+    const keyStart = cursor.binary;
+    const { faultCount } = progress;
+    const keyEnd = encodeString(keyAt);
+    const valueAt = afterColon(keyEnd);
+    if (count === COMPARED_KEYS) manyKeys = keySet(keySpans);
+    const isNew = manyKeys ? addToSet(manyKeys, keyStart) : addToSpans(keySpans, count, keyStart);
+    if (!isNew && progress.faultCount === faultCount) refuseRepeatedKey(keyAt, keyEnd, valueAt);
+    mark = separatorAfter(encodeValue(valueAt, depth + 1), CLOSE_BRACE);
+  }
+  cursor.stack = keySpans;
+  endBlock(countAt, count);
+  return mark + 1;
 }
 
 export function refuseRepeatedKey(keyAt: number, keyEnd: number, valueAt: number): void {

@@ -3,12 +3,12 @@ import { describeType, type Field, type RecordSchema, type Schema, type UnionSch
 import { DURATION_PARTS, withIndex } from './branch.ts';
 import { arrayEncoder, mapEncoder } from './collections.ts';
 import type { ValueEncoder } from './faults.ts';
-import { ObjectShape } from './members.ts';
 import { uint32Scalar } from './numeric.ts';
 import { objectEncoder } from './object.ts';
-import { type Scalar, scalarEncoder } from './scalar.ts';
+import { ObjectShape } from './object-shape.ts';
+import type { Scalar } from './scalar.ts';
 import { type Encoding, encodeBoolean, encodeNull, scalarOf } from './scalars.ts';
-import { withShortNumbers } from './short-numbers.ts';
+import { scalarEncoder } from './short-numbers.ts';
 import { encodeString } from './textual.ts';
 import { type CompiledUnion, compileUnion } from './union.ts';
 
@@ -48,9 +48,7 @@ export class EncoderCompiler {
 
   encoderOf(schema: Schema): ValueEncoder {
     const scalar = this.#scalarOf(schema);
-    const encoder =
-      this.#encoders.get(scalar ?? schema) ??
-      (scalar ? withShortNumbers(scalar, scalarEncoder(scalar)) : this.#compile(schema));
+    const encoder = this.#encoders.get(scalar ?? schema) ?? (scalar ? scalarEncoder(scalar) : this.#compile(schema));
     this.#encoders.set(scalar ?? schema, encoder);
     return encoder;
   }

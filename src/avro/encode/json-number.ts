@@ -15,7 +15,8 @@ const token = {
   negative: false,
   /** Up to 15 digits, so always exact. */
   head: 0.5,
-  tail: 0,
+  /** Up to 11 more, and only after at least 12 in `head`. */
+  tail: 0.5,
   tailDigits: 0,
   exponent: 0.5,
   /** There are digits past `tail` that are not all zero. */
@@ -66,49 +67,44 @@ export function digitsValue(word: number, count: number): number {
   return Math.imul((Math.imul(digits, 10 * 0x100 + 1) >>> 8) & 0x00ff00ff, 100 * 0x10000 + 1) >>> 16;
 }
 
-/** Appends a run of digits to `token.head`, and returns its end. */
+/** Appends a run of digits to the token, and returns its end. */
 function appendDigits(start: number): number {
   for (let at = start; ; at += 4) {
     const word = textView.getInt32(at, true);
     const count = leadingDigits(word);
-    token.head = token.head * powers[count] + digitsValue(word, count);
+    const value = digitsValue(word, count);
+    const head = token.head * powers[count] + value;
+    if (token.tailDigits === 0 && head < 1e15) {
+      token.head = head;
+    } else if (token.tailDigits < 8) {
+      token.tail = token.tail * powers[count] + value;
+      token.tailDigits += count;
+    } else {
+      token.hasMore ||= value !== 0;
+      token.exponent += count;
+    }
     if (count < 4) return at + count;
   }
 }
 
 /** Stops before a point or an `e` that no digit follows, which the caller then meets as stray text. */
 function scanDigits(start: number, digitsAt: number): number {
-  token.head = 0;
-  const pointAt = appendDigits(digitsAt);
-  const isInteger = text[pointAt] !== DOT || !isDigit(text[pointAt + 1]);
-  const digitsEnd = isInteger ? pointAt : appendDigits(pointAt + 1);
   token.start = start;
   token.negative = text[start] === MINUS;
+  token.head = 0;
   token.tail = 0;
   token.tailDigits = 0;
+  token.exponent = 0;
   token.hasMore = false;
-  token.exponent = isInteger ? 0 : pointAt + 1 - digitsEnd;
-  token.isInteger = isInteger;
-  if (token.head >= 1e15) splitDigits(digitsAt, digitsEnd);
-  token.end = (text[digitsEnd] | 0x20) === 0x65 ? scanExponent(digitsEnd) : digitsEnd;
-  return token.end;
-}
-
-function splitDigits(start: number, end: number): void {
-  let head = 0;
-  let at = start;
-  for (; head < 1e14; at++) if (text[at] !== DOT) head = head * 10 + (text[at] - ZERO);
-  token.head = head;
-  for (; at < end; at++) {
-    if (text[at] === DOT) continue;
-    if (token.tailDigits < 4) {
-      token.tail = token.tail * 10 + (text[at] - ZERO);
-      token.tailDigits++;
-    } else {
-      token.hasMore ||= text[at] !== ZERO;
-      token.exponent++;
-    }
+  let end = appendDigits(digitsAt);
+  token.isInteger = text[end] !== DOT || !isDigit(text[end + 1]);
+  if (!token.isInteger) {
+    const fractionAt = end + 1;
+    end = appendDigits(fractionAt);
+    token.exponent -= end - fractionAt;
   }
+  token.end = (text[end] | 0x20) === 0x65 ? scanExponent(end) : end;
+  return token.end;
 }
 
 function scanExponent(letterAt: number): number {

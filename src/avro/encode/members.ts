@@ -3,58 +3,15 @@ import { ascii } from '../runtime/ascii.ts';
 import { memory, reserveStack } from '../runtime/memory.ts';
 import { repeatBytes, writeBytes } from './binary-writer.ts';
 import { refuseRepeatedKey } from './collections.ts';
-import { addFault, excerpt, progress, refuseWith, type ValueEncoder } from './faults.ts';
+import { addFault, excerpt, progress, refuseWith } from './faults.ts';
 import { scanString, stringSpan } from './json-string.ts';
-import { NameTable } from './name-table.ts';
+import type { Key, Member, ObjectShape } from './object-shape.ts';
 import { skipValue } from './skip-value.ts';
 import { afterColon, firstSeparator, keyAfter, separatorAfter } from './syntax.ts';
 
-const { text, binary, stack, cursor } = memory;
+const { text, textView, stack, cursor } = memory;
 const { CLOSE_BRACE } = ascii;
 const span = stringSpan;
-
-export interface Member {
-  readonly name: string;
-  readonly aliases: readonly string[];
-  readonly encode: ValueEncoder;
-  /** The bytes to write where the member is absent; or, where it may not be, what to say of it. */
-  readonly whenAbsent: Uint8Array | string;
-}
-
-/** Each name, then each alias that can be used, with its member's index. */
-export function keyOwners(members: readonly Pick<Member, 'name' | 'aliases'>[]): [string, number][] {
-  const owners = new Map(members.map(({ name }, index) => [name, index]));
-  members.forEach(({ aliases }, index) => {
-    for (const alias of aliases) {
-      const owner = owners.get(alias) ?? index;
-      // An alias that two fields share could mean either, so it means neither.
-      if (members[owner]?.name !== alias) owners.set(alias, owner === index ? index : -1);
-    }
-  });
-  return [...owners].filter(([, owner]) => owner >= 0);
-}
-
-/** A JSON object whose members are written in a fixed order. */
-export class ObjectShape {
-  readonly title: string;
-  readonly members: readonly Member[];
-  readonly ignoresUnknown: boolean;
-  /** Names first, then aliases, so that an entry below `members.length` is that member's index. */
-  readonly keys: NameTable;
-  readonly memberOfKey: Int32Array;
-  /** The key that last came after each key, shifted by one for the start. A sender keeps to one order. */
-  readonly nextKey: Int32Array;
-
-  constructor(title: string, members: readonly Member[], ignoresUnknown: boolean) {
-    const keys = keyOwners(members);
-    this.title = title;
-    this.members = members;
-    this.ignoresUnknown = ignoresUnknown;
-    this.keys = new NameTable(keys.map(([key]) => key));
-    this.memberOfKey = Int32Array.from(keys, ([, owner]) => owner);
-    this.nextKey = Int32Array.from({ length: keys.length + 1 }, (_, key) => (key < members.length ? key : -1));
-  }
-}
 
 const ABSENT = -1;
 
@@ -63,39 +20,48 @@ const ABSENT = -1;
  * members are already written, and their text ends at `from`.
  */
 export function encodeMembers(from: number, depth: number, shape: ObjectShape, done: number, open: number): number {
-  const { members, keys, memberOfKey, nextKey } = shape;
+  const { members, keys, nextNeeded } = shape;
   const spans = reserveStack(2 * members.length);
   for (let index = done; index < members.length; index++) stack[spans + 2 * index] = ABSENT;
   let inPlace = done;
   let inPlaceEnd = cursor.binary;
   let isOrdered = true;
-  let previousKey = done - 1;
+  let previous = done === 0 ? shape.opening : keys[done - 1];
   let mark = done === 0 ? firstSeparator(open, CLOSE_BRACE) : separatorAfter(from, CLOSE_BRACE);
   while (text[mark] !== CLOSE_BRACE) {
     const keyAt = keyAfter(mark);
-    let key = nextKey[previousKey + 1];
-    let keyEnd = key < 0 ? -1 : keys.afterGuess(key, keyAt);
-    if (keyEnd < 0) {
+    let key = previous.next;
+    let keyEnd: number;
+    if (key !== undefined && standsAt(key, keyAt)) {
+      keyEnd = keyAt + key.length - 1;
+    } else {
       keyEnd = scanString(keyAt);
-      key = keys.find(span.start, span.end);
-      nextKey[previousKey + 1] = key;
+      const entry = shape.keyTable.find(span.start, span.end);
+      key = entry < 0 ? undefined : keys[entry];
+      previous.next = key;
     }
     const valueAt = afterColon(keyEnd);
-    const index = key < 0 ? -1 : memberOfKey[key];
     let valueEnd: number;
-    if (index < 0) {
+    if (key === undefined) {
       valueEnd = passUnknown(shape, keyAt, keyEnd, valueAt);
-    } else if (index < done || stack[spans + 2 * index] !== ABSENT) {
+    } else if (key.index < done || stack[spans + 2 * key.index] !== ABSENT) {
       refuseRepeatedKey(keyAt, keyEnd, valueAt);
       valueEnd = skipValue(valueAt);
     } else {
+      const { index, encode } = key;
+      if (index < inPlace) {
+        inPlace = index;
+        inPlaceEnd = stack[spans + 2 * index + 1];
+        isOrdered = false;
+      }
+      isOrdered &&= index <= nextNeeded[inPlace];
+      if (isOrdered && index > inPlace) writeDefaults(members, inPlace, index, spans);
       stack[spans + 2 * index] = cursor.binary;
-      valueEnd = members[index].encode(valueAt, depth);
+      valueEnd = encode(valueAt, depth);
       stack[spans + 2 * index + 1] = cursor.binary;
-      previousKey = key;
-      isOrdered &&= index === inPlace;
+      previous = key;
       if (isOrdered) {
-        inPlace++;
+        inPlace = index + 1;
         inPlaceEnd = cursor.binary;
       }
     }
@@ -104,6 +70,20 @@ export function encodeMembers(from: number, depth: number, shape: ObjectShape, d
   if (inPlace < members.length) arrangeRest(members, inPlace, inPlaceEnd, spans, open);
   cursor.stack = spans;
   return mark + 1;
+}
+
+function standsAt({ words, length }: Key, at: number): boolean {
+  const last = words.length - 1;
+  for (let word = 0; word < last; word++) if (textView.getInt32(at + 4 * word, true) !== words[word]) return false;
+  return textView.getInt32(at + length - 4, true) === words[last];
+}
+
+/** They stay absent, and each notes where its default starts. */
+function writeDefaults(members: readonly Member[], first: number, end: number, spans: number): void {
+  for (let index = first; index < end; index++) {
+    stack[spans + 2 * index + 1] = cursor.binary;
+    writeBytes(members[index].whenAbsent as Uint8Array);
+  }
 }
 
 /** Writes the members from `first` on again in their order, absent ones among them, and moves them to `target`. */
@@ -120,9 +100,9 @@ function arrangeRest(members: readonly Member[], first: number, target: number, 
     else writeBytes(whenAbsent);
   }
   if (start === target) return;
-  if (cursor.binary > binary.length) throw new RangeError('The record is too large to reorder');
-  binary.copyWithin(target, start, cursor.binary);
-  cursor.binary -= start - target;
+  const end = cursor.binary;
+  cursor.binary = target;
+  repeatBytes(start, end);
 }
 
 function refuseMissing(open: number, member: string, message: string): void {

@@ -1,8 +1,6 @@
-import { ascii } from '../runtime/ascii.ts';
 import { memory } from '../runtime/memory.ts';
 
-const { text, textView } = memory;
-const { QUOTE } = ascii;
+const { textView } = memory;
 
 /** Keeps the first `count` bytes of a little-endian word, for a count of 0 to 3. */
 function firstBytes(word: number, count: number): number {
@@ -28,7 +26,6 @@ export class NameTable {
   readonly #words: Int32Array;
   readonly #firstWords: Int32Array;
   readonly #lengths: Int32Array;
-  readonly #needsEscapes: boolean[];
   readonly #slots: Int32Array;
 
   /** A name's entry is its index here. Of equal names, the first is found. */
@@ -36,7 +33,6 @@ export class NameTable {
     const encoded = names.map((name) => Buffer.from(name));
     this.names = names;
     this.#lengths = Int32Array.from(encoded, (bytes) => bytes.length);
-    this.#needsEscapes = names.map((name) => JSON.stringify(name).length !== name.length + 2);
     this.#firstWords = new Int32Array(names.length);
     this.#words = new Int32Array(encoded.reduce((sum, bytes) => sum + (bytes.length >> 2) + 1, 0));
     this.#slots = new Int32Array(4 << (32 - Math.clz32(names.length))).fill(-1);
@@ -59,14 +55,6 @@ export class NameTable {
       const entry = slots[slot & (slots.length - 1)];
       if (entry < 0 || (this.#lengths[entry] === end - start && this.#standsAt(entry, start))) return entry;
     }
-  }
-
-  /** The position after the string at `quoteAt` if it plainly spells this entry, or -1. Cheaper than `find`. */
-  afterGuess(entry: number, quoteAt: number): number {
-    const closeAt = quoteAt + 1 + this.#lengths[entry];
-    return text[closeAt] === QUOTE && this.#standsAt(entry, quoteAt + 1) && !this.#needsEscapes[entry]
-      ? closeAt + 1
-      : -1;
   }
 
   #standsAt(entry: number, start: number): boolean {

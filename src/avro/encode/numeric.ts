@@ -36,10 +36,15 @@ export function scanDigitText(start: number, end: number): boolean {
   return scanNumericText(start, end) && numberToken.isInteger;
 }
 
-export const intScalar: Scalar = { expected: 'an int', fromNumber: () => storeInt(scaledToken(0)) };
+export const intScalar: Scalar = {
+  expected: 'an int',
+  counts: { least: 0, most: 2 ** 31 - 1 },
+  fromNumber: () => storeInt(scaledToken(0)),
+};
 
 export const longScalar: Scalar = {
   expected: 'a long',
+  counts: { least: 0, most: Number.MAX_SAFE_INTEGER },
   fromNumber: () => storeLong(scaledToken(0)),
   fromText: (start, end) => (scanDigitText(start, end) ? storeLong(scaledToken(0)) : NOT_DIGITS),
 };

@@ -11,8 +11,9 @@ import {
 import { MAX_DEPTH } from '../runtime/limits.ts';
 import { memory } from '../runtime/memory.ts';
 import { refuseDepth, refuseValue, type ValueEncoder } from './faults.ts';
-import { encodeMembers, type ObjectShape } from './members.ts';
-import { skipSpace } from './syntax.ts';
+import { encodeMembers } from './members.ts';
+import type { ObjectShape } from './object-shape.ts';
+import { afterComma, skipSpace } from './syntax.ts';
 
 /** What a union of null and one other type does with a bare value, so that generated code can do it in place. */
 export interface Nullable {
@@ -20,15 +21,26 @@ export interface Nullable {
   readonly encodeValue: ValueEncoder;
   /** 1 for each first byte of a value that goes straight to the other branch. */
   readonly leadsToValue: Uint8Array;
+  /** In its place where that branch takes objects, which could also be tags. */
+  readonly isBareObject?: ((at: number) => boolean) | undefined;
 }
 
 export const nullables = new WeakMap<ValueEncoder, Nullable>();
 
 /**
- * Generates straight-line code for members that come in order and with no white space before their keys, which
- * compares each key as constant words. At the first key that differs, `encodeMembers` carries on.
+ * Generates code for members that come in order, which compares each key as constant words. At the first key that
+ * differs, `encodeMembers` carries on.
  */
 export function objectEncoder(shape: ObjectShape): ValueEncoder {
+  let encodeSpaced: ValueEncoder | undefined;
+  return generate(shape, (open, depth) => {
+    encodeSpaced ??= generate(shape);
+    return encodeSpaced(open, depth);
+  });
+}
+
+/** Given `encodeSpaced`, the code is for compact text, and hands over an object that begins with white space. */
+function generate(shape: ObjectShape, encodeSpaced?: ValueEncoder): ValueEncoder {
   const program = new Program();
   const text = program.ref(memory.text);
   const view = program.ref(memory.textView);
@@ -41,30 +53,51 @@ export function objectEncoder(shape: ObjectShape): ValueEncoder {
     if (nullable === undefined) return call;
     const writeIndex = (index: number): Code =>
       js`${program.ref(memory.binary)}[${program.ref(memory.cursor)}.binary++] = ${index << 1};`;
-    return js`if (${program.ref(nullable.leadsToValue)}[${text}[at]] === 1) {
-      ${writeIndex(1 - nullable.nullIndex)}
-      at = ${program.ref(nullable.encodeValue)}(at, depth);
-    } else if (${view}.getInt32(at, true) === ${ascii.NULL_WORD}) {
+    const leadsToValue = nullable.isBareObject
+      ? js`${program.ref(nullable.isBareObject)}(at)`
+      : js`${program.ref(nullable.leadsToValue)}[${text}[at]] === 1`;
+    return js`if (${view}.getInt32(at, true) === ${ascii.NULL_WORD}) {
       ${writeIndex(nullable.nullIndex)}
       at += 4;
+    } else if (${leadsToValue}) {
+      ${writeIndex(1 - nullable.nullIndex)}
+      at = ${program.ref(nullable.encodeValue)}(at, depth);
     } else ${call}`;
+  };
+
+  const differs = (json: Buffer, position: Code): Code =>
+    json.length > MAX_UNROLLED_BYTES
+      ? js`true`
+      : js`false ${wordsOf(json).map(
+          ({ offset, kind, value }) => js`|| ${view}.get${kind}(${position} + ${offset}, true) !== ${value}`,
+        )}`;
+
+  const passKey = (name: string, index: number, leave: Code): Code => {
+    const key = Buffer.from(`${index > 0 && encodeSpaced ? ',' : ''}${jsonString(name)}:`);
+    if (!encodeSpaced) {
+      return js`key = ${program.ref(index === 0 ? skipSpace : afterComma)}(at);
+        if (${differs(key, js`key`)}) ${leave}
+        at = key + ${key.length};
+        if (${text}[at] === ${ascii.SPACE}) at++;`;
+    }
+    return js`if (${differs(key, js`at`)}) ${leave} at += ${key.length};`;
   };
 
   // In a helper, a complemented position says that the object has ended.
   const steps = shape.members.map(({ name, encode }, index) => (finish: Code): Code => {
-    const key = Buffer.from(`${index === 0 ? '' : ','}${jsonString(name)}:`);
-    const leave = js`return ${finish}${carryOn(index)};`;
-    if (key.length > MAX_UNROLLED_BYTES) return leave;
-    const checks = wordsOf(key).map(
-      ({ offset, kind, value }) => js`|| ${view}.get${kind}(at + ${offset}, true) !== ${value}`,
-    );
-    return js`if (false ${checks}) ${leave} at += ${key.length}; ${encodeValue(encode)}`;
+    return js`${passKey(name, index, js`return ${finish}${carryOn(index)};`)} ${encodeValue(encode)}`;
   });
   const [firstGroup = [], ...laterGroups] = inFunctionSizedGroups(steps);
   const laterCalls = laterGroups.map((group) => {
-    const helper = program.helper(js`(at, depth, open) => { ${group.map((step) => step(js`~`))} return at; }`);
+    const helper = program.helper(js`(at, depth, open) => { let key; ${group.map((step) => step(js`~`))} return at; }`);
     return js`at = ${helper}(at, depth, open); if (at < 0) return ~at;`;
   });
+  const firstValue = Buffer.byteLength(`{${jsonString(shape.members[0]?.name ?? '')}:`);
+  const handOver = encodeSpaced
+    ? js`if (${text}[open + 1] <= ${ascii.SPACE} || ${text}[open + ${firstValue}] === ${ascii.SPACE}) {
+        return ${program.ref(encodeSpaced)}(open, outerDepth);
+      }`
+    : js`let key;`;
 
   return program.build(js`(start, outerDepth) => {
     const open = ${text}[start] === ${ascii.OPEN_BRACE} ? start : ${program.ref(skipSpace)}(start);
@@ -72,10 +105,12 @@ export function objectEncoder(shape: ObjectShape): ValueEncoder {
       return ${program.ref(refuseValue)}(open, ${program.ref(`an object (${shape.title})`)});
     }
     if (outerDepth >= ${MAX_DEPTH}) return ${program.ref(refuseDepth)}(open);
+    ${handOver}
     const depth = outerDepth + 1;
     let at = open + 1;
     ${firstGroup.map((step) => step(js``))}
     ${laterCalls}
+    ${encodeSpaced ? js`` : js`at = ${program.ref(skipSpace)}(at);`}
     return ${text}[at] === ${ascii.CLOSE_BRACE} ? at + 1 : ${carryOn(shape.members.length)};
   }`);
 }

@@ -23,7 +23,7 @@ function longTokenAsDouble(): number {
   const quotient = high / divisor;
   const product = quotient * divisor;
   const correction = (high - product - productError(quotient, divisor, product) + low) / divisor;
-  const doubt = quotient * 1e-27;
+  const doubt = quotient * 1e-24;
   const size = quotient + (correction + doubt);
   if (size !== quotient + (correction - doubt)) return Number(tokenText());
   return token.negative ? -size : size;

@@ -1,8 +1,10 @@
 import { ascii } from '../runtime/ascii.ts';
 import { memory } from '../runtime/memory.ts';
 
-const { text } = memory;
+const { text, textView, cursor } = memory;
 const { COLON, COMMA, NEWLINE, QUOTE, SPACE } = ascii;
+
+const FOUR_SPACES = 0x20202020;
 
 /** Thrown where the text stops being JSON. It is no `Error`, as the end of a window throws it too and needs no stack. */
 export class SyntaxStop {
@@ -21,8 +23,17 @@ export function skipSpace(at: number): number {
 
 function skipSpaceRun(start: number): number {
   let at = start;
-  for (let byte = text[at]; byte === SPACE || byte === NEWLINE || byte === 0x0d || byte === 0x09; ) byte = text[++at];
+  for (let byte = text[at]; byte === SPACE || byte === NEWLINE || byte === 0x0d || byte === 0x09; byte = text[at]) {
+    at++;
+    while (textView.getInt32(at) === FOUR_SPACES) at += 4;
+  }
   return at;
+}
+
+/** From a comma to what follows its white space. Anywhere else it gives the end of the text, where nothing matches. */
+export function afterComma(at: number): number {
+  if (text[at] !== COMMA) return cursor.textEnd;
+  return text[at + 2] === QUOTE && text[at + 1] === SPACE ? at + 2 : skipSpaceRun(at + 1);
 }
 
 /** From the end of a key to the start of its value. */

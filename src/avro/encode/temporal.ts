@@ -78,13 +78,16 @@ function scanOffset(start: number, end: number): number {
   return start + 3 === end ? end : minutesAt + 2;
 }
 
+const FIRST_YYYYMMDD = 19_000_101;
+
 function readsAsYyyymmdd(value: Whole): boolean {
-  if (typeof value !== 'number' || !(value >= 19_000_101 && value <= 21_001_231)) return false;
+  if (typeof value !== 'number' || !(value >= FIRST_YYYYMMDD && value <= 21_001_231)) return false;
   return dateExists(Math.floor(value / 10_000), Math.floor(value / 100) % 100, value % 100);
 }
 
 export const dateScalar: Scalar = {
   expected: 'a date such as "2027-01-02"',
+  counts: { least: 0, most: FIRST_YYYYMMDD - 1 },
   fromNumber: () => {
     const days = scaledToken(0);
     return readsAsYyyymmdd(days) ? COMPACT_DATE : storeInt(days);
@@ -101,6 +104,7 @@ export function timeScalar(unit: TimeUnit): Required<Scalar> {
   const perSecond = POWERS_OF_TEN[digits];
   return {
     expected: `a time such as "13:45:30.5", or ${unit} since midnight`,
+    counts: { least: 0, most: SECONDS_PER_DAY * perSecond - 1 },
     fromNumber: () => {
       const count = scaledToken(0);
       return count < 0 || count >= SECONDS_PER_DAY * perSecond ? OUTSIDE_DAY : storeLong(count);
@@ -161,8 +165,12 @@ export function timestampScalar(unit: TimeUnit, isLocal: boolean): Scalar {
     return found.impossible ?? (storeLong(countAt(found.days, withinDay, SECONDS_PER_DAY * perSecond)) && TOO_DISTANT);
   };
 
+  const counts = {
+    least: START_OF_2001 * perSecond,
+    most: Math.min(END_OF_2100 * perSecond - 1, Number.MAX_SAFE_INTEGER),
+  };
   const example = `2027-01-02T10:30:00${isLocal ? '' : 'Z'}`;
-  return { expected: `a timestamp such as "${example}", or ${unit} since 1970`, fromNumber, fromText };
+  return { expected: `a timestamp such as "${example}", or ${unit} since 1970`, counts, fromNumber, fromText };
 }
 
 function countAt(days: number, withinDay: number, perDay: number): Whole {

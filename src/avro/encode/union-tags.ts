@@ -24,6 +24,8 @@ export interface Tag {
 export class UnionTags {
   readonly #table: NameTable;
   readonly #tags: readonly Tag[];
+  /** 1 for each byte that a tag can start with, escaped or not. */
+  readonly #firstBytes = new Uint8Array(256);
 
   constructor(union: UnionSchema, branches: readonly Branch[], expected: string) {
     const named = [...tagsOf(union)];
@@ -32,12 +34,13 @@ export class UnionTags {
     this.#tags = [true, false].flatMap((isExplicit) =>
       named.map(([, index]) => ({ branch: branches[index], isExplicit, encode: encoders[index] })),
     );
+    for (const name of [...this.#table.names, '\\']) this.#firstBytes[Buffer.from(name)[0]] = 1;
   }
 
   /** The tag that is the first key of the object at `open`, if it is one. */
   leading(open: number): Tag | undefined {
     const keyAt = skipSpace(open + 1);
-    if (text[keyAt] !== QUOTE) return undefined;
+    if (text[keyAt] !== QUOTE || this.#firstBytes[text[keyAt + 1]] === 0) return undefined;
     scanString(keyAt);
     const entry = this.#table.find(stringSpan.start, stringSpan.end);
     return entry < 0 ? undefined : this.#tags[entry];

@@ -11,7 +11,7 @@ import { ObjectChooser } from './union-objects.ts';
 import { numberChooser, takesNumbers, takesText, textChooser } from './union-scalars.ts';
 import { UnionTags } from './union-tags.ts';
 
-const { text } = memory;
+const { text, binary, cursor } = memory;
 const { OPEN_BRACE, OPEN_BRACKET, QUOTE } = ascii;
 
 /** JSON's kinds of value, each told by its first byte. */
@@ -55,16 +55,35 @@ export function compileUnion(
     ...(encoding === 'plain' ? bareEncoders(union, branches, tags, ignoresUnknown) : {}),
   };
   const encoders = KINDS.map((kind) => byKind[kind] ?? refuse);
-  const encode: ValueEncoder = (start, depth) => {
-    const at = skipSpace(start);
-    return encoders[KIND_OF_BYTE[text[at]]](at, depth);
-  };
+  const routes = encoders.map((encode): Route => {
+    const branch = branches.find((each) => each.encode === encode && each.index < 64);
+    return branch ? { indexByte: branch.index << 1, encode: branch.encodeValue } : { indexByte: -1, encode };
+  });
+  const encode: ValueEncoder = (at, depth) => encodeByKind(at, depth, routes);
   if (nullBranch !== undefined && branches.length === 2) {
     const other = branches[1 - nullBranch.index];
     const leadsToValue = KIND_OF_BYTE.map((kind) => (encoders[kind] === other.encode ? 1 : 0));
-    nullables.set(encode, { nullIndex: nullBranch.index, encodeValue: other.encodeValue, leadsToValue });
+    const isBareObject = encoding === 'plain' && takesObjects(other) ? (at: number) => isUntagged(at, tags) : undefined;
+    nullables.set(encode, { nullIndex: nullBranch.index, encodeValue: other.encodeValue, leadsToValue, isBareObject });
   }
   return { encode, branches, tags };
+}
+
+/** Where a kind of value goes. If that is always one branch, its index is written on the way. */
+interface Route {
+  readonly indexByte: number;
+  readonly encode: ValueEncoder;
+}
+
+function encodeByKind(start: number, depth: number, routes: readonly Route[]): number {
+  const at = skipSpace(start);
+  const { indexByte, encode } = routes[KIND_OF_BYTE[text[at]]];
+  if (indexByte >= 0) binary[cursor.binary++] = indexByte;
+  return encode(at, depth);
+}
+
+function isUntagged(at: number, tags: UnionTags): boolean {
+  return text[at] === OPEN_BRACE && tags.leading(at) === undefined;
 }
 
 function taggedForms({ branches }: UnionSchema): string {

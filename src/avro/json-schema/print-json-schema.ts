@@ -1,6 +1,6 @@
 import { mayBeAbsent } from '../default-value.ts';
 import { tagsOf } from '../encode/branch.ts';
-import { keyOwners } from '../encode/members.ts';
+import { keyOwners } from '../encode/object-shape.ts';
 import { printJson } from '../print-json.ts';
 import { branchName, describeType, isNamed, type RecordSchema, type Schema, type UnionSchema } from '../schema.ts';
 import { anyOf, type Keywords, oneOfWords, toJsonValue } from './keywords.ts';

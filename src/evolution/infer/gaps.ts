@@ -1,7 +1,7 @@
 import { memberKeys, tagsOf } from '../../avro/encode/branch.ts';
 import { EncoderCompiler } from '../../avro/encode/compile.ts';
 import { encodeJson, type ValueError } from '../../avro/encode/document.ts';
-import { keyOwners } from '../../avro/encode/members.ts';
+import { keyOwners } from '../../avro/encode/object-shape.ts';
 import type { Outline } from '../../avro/encode/outline.ts';
 import {
   type ArraySchema,
