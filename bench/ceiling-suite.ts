@@ -1,11 +1,11 @@
 import type { Usage } from './child.ts';
 import { peakBytes } from './children/peak.ts';
-import { describeTraffic, type Traffic } from './ingest-suite.ts';
 import { inTurn, postRequest } from './load.ts';
 import { measureLoad } from './measure-load.ts';
 import { startScript } from './servers.ts';
 import { bodiesOf, type Shape } from './shapes.ts';
 import type { Context, Measurement, Suite } from './suite.ts';
+import { describeTraffic, type Traffic } from './traffic.ts';
 
 /** No contender can be measured as faster than this. */
 export function ceilingSuite(traffic: Traffic): Suite {
@@ -23,7 +23,7 @@ async function measure(traffic: Traffic, shape: Shape, context: Context): Promis
   try {
     const child = { usage: ownUsage, whileAlive: server.child.whileAlive.bind(server.child) };
     const { measurement, replies } = await measureLoad({ ...server, child }, { ...traffic, request }, context);
-    const seen = Number(await (await fetch(`http://127.0.0.1:${server.port}`)).text());
+    const seen = Number(await (await fetch(server.url)).text());
     if (seen !== replies) throw new Error(`${replies} replies were counted, but the server saw ${seen} requests`);
     return measurement;
   } finally {

@@ -1,43 +1,38 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { inNewFolder, RUNS, timeCommand } from './command.ts';
 import { registration } from './registry-history.ts';
+import type { OwnSuite } from './suite.ts';
 
-const COMMAND = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const SCHEMAS = 1000;
-const RUNS = 3;
 const ONE_FILE = ['schemas/events.0-value.avsc', '--against', 'old/events.0-value.avsc'];
 
 /** Times `headgate check` as a whole process. Each changed schema has one break, which it must find. */
-export function runCheckSuite(): void {
+export const checkSuite: OwnSuite = { name: 'check', run: () => inNewFolder(run) };
+
+function run(folder: string): undefined {
   console.log(`\ncheck: a whole process, on schemas of about 1 KB; the median of ${RUNS} runs`);
-  const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
   const git = (...args: string[]): Buffer =>
     execFileSync('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@example.com', ...args], { cwd: folder });
-  try {
-    mkdirSync(join(folder, 'schemas'));
-    git('init', '--quiet');
-    for (const version of [0, 1, 2]) {
-      writeSchemas(folder, version, 0);
-      git('add', 'schemas');
-      git('commit', '--quiet', '--no-gpg-sign', '--message', `Version ${version}`);
-    }
-    cpSync(join(folder, 'schemas'), join(folder, 'old'), { recursive: true });
-    writeFileSync(join(folder, 'check.yaml'), 'check: { level: BACKWARD }\n');
-    for (const changed of [10, SCHEMAS]) {
-      writeSchemas(folder, 2, changed);
-      const name = `${SCHEMAS} schemas, ${changed} changed`;
-      measure(`${name}, against a folder`, folder, ['--against', 'old'], changed);
-      measure(`${name}, against git`, folder, ['--against', 'git:HEAD'], changed);
-      measure(`${name}, against 3 commits`, folder, ['--against', 'git:HEAD', '--level', 'FULL_TRANSITIVE'], changed);
-    }
-    measure('one file', folder, ONE_FILE, 1);
-    measure('one file, with a config', folder, [...ONE_FILE, '--config', 'check.yaml'], 1);
-  } finally {
-    rmSync(folder, { recursive: true });
+  mkdirSync(join(folder, 'schemas'));
+  git('init', '--quiet');
+  for (const version of [0, 1, 2]) {
+    writeSchemas(folder, version, 0);
+    git('add', 'schemas');
+    git('commit', '--quiet', '--no-gpg-sign', '--message', `Version ${version}`);
   }
+  cpSync(join(folder, 'schemas'), join(folder, 'old'), { recursive: true });
+  writeFileSync(join(folder, 'check.yaml'), 'check: { level: BACKWARD }\n');
+  for (const changed of [10, SCHEMAS]) {
+    writeSchemas(folder, 2, changed);
+    const name = `${SCHEMAS} schemas, ${changed} changed`;
+    measure(`${name}, against a folder`, folder, ['--against', 'old'], changed);
+    measure(`${name}, against git`, folder, ['--against', 'git:HEAD'], changed);
+    measure(`${name}, against 3 commits`, folder, ['--against', 'git:HEAD', '--level', 'FULL_TRANSITIVE'], changed);
+  }
+  measure('one file', folder, ONE_FILE, 1);
+  measure('one file, with a config', folder, [...ONE_FILE, '--config', 'check.yaml'], 1);
 }
 
 function writeSchemas(folder: string, version: number, broken: number): void {
@@ -50,15 +45,9 @@ function writeSchemas(folder: string, version: number, broken: number): void {
 }
 
 function measure(name: string, cwd: string, args: readonly string[], expectedErrors: number): void {
-  const millis = Array.from({ length: RUNS }, () => {
-    const started = performance.now();
-    const options = { cwd, encoding: 'utf8', maxBuffer: 2 ** 28 } as const;
-    const { stdout, stderr } = spawnSync(process.execPath, [COMMAND, 'check', ...args, '--format', 'json'], options);
-    const elapsed = performance.now() - started;
+  timeCommand(name, cwd, ['check', ...args, '--format', 'json'], ({ stdout, stderr }) => {
     const errors = stdout.split('"severity":"error"').length - 1;
     if (errors !== expectedErrors)
       throw new Error(`${name}: ${errors} errors in place of ${expectedErrors}. ${stderr}`);
-    return elapsed;
-  }).sort((a, b) => a - b);
-  console.log(`  ${name.padEnd(50)}${millis[RUNS >> 1].toFixed(0).padStart(6)} ms`);
+  });
 }

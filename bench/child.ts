@@ -1,5 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
+import { basename } from 'node:path';
 
 export interface Usage {
   readonly cpuMicros: number;
@@ -19,7 +20,7 @@ export class Child {
   readonly #ended: Promise<unknown>;
   #output = '';
 
-  constructor(script: URL, args: readonly string[] = []) {
+  constructor(script: URL | string, args: readonly string[] = []) {
     const env = Object.entries(process.env).filter(([name]) => !name.startsWith('HEADGATE_'));
     this.#process = fork(script, args, {
       execArgv: ['--import', childScript('probe').href],
@@ -38,7 +39,7 @@ export class Child {
   /** Fails with the process's last output if it ends before `work` does. */
   whileAlive<Result>(work: Promise<Result>): Promise<Result> {
     const death = this.#ended.then(() => {
-      throw new Error(`${this.#process.spawnargs.slice(3).join(' ')} ended:\n${this.#output}`);
+      throw new Error(`${basename(this.#process.spawnargs[3])} ended:\n${this.#output}`);
     });
     return Promise.race([work, death]);
   }

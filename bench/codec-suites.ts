@@ -2,13 +2,14 @@ import avsc from 'avsc';
 import { Child, childScript } from './child.ts';
 import type { Setup } from './children/codec-loop.ts';
 import { CONTENTS } from './contents.ts';
-import { bodiesOf, checkEncoded, type Shape } from './shapes.ts';
+import { faster } from './goals.ts';
+import { ratesOf } from './measure-load.ts';
+import { bodiesOf, checkEncoded, framed, groupsOf, type Shape } from './shapes.ts';
 import { SPELLINGS, type Spelling } from './spellings.ts';
-import type { Contender, Suite } from './suite.ts';
+import type { Contender, Goal, Suite } from './suite.ts';
 
 const RECORDS_PER_BODY = 1000;
 const MESSAGES_PER_BATCH = 200;
-const PREFIX = Buffer.of(0, 0, 0, 0, 1);
 
 /** A codec is steadier than HTTP, so a share of the time gives as good a figure. */
 const TIME_SHARE = 0.5;
@@ -17,22 +18,33 @@ const TIME_SHARE = 0.5;
 type Task = (shape: Shape) => { readonly setup: Setup; readonly expected: Shape };
 
 export const encodeSuites: readonly Suite[] = [
-  encodeSuite('encode'),
-  ...Object.entries(SPELLINGS).map(([name, spell]) => encodeSuite(`encode-${name}`, spell)),
-  ...Object.entries(CONTENTS).map(([name, shapes]) => ({ ...encodeSuite(`encode-${name}`), shapes })),
+  encodeSuite('encode', faster(8, 4)),
+  ...Object.entries(SPELLINGS).map(([name, spell]) => encodeSuite(`encode-${name}`, faster(3), spell)),
+  ...Object.entries(CONTENTS).map(([name, shapes]) => ({ ...encodeSuite(`encode-${name}`, faster(3)), shapes })),
 ];
 
-function encodeSuite(name: string, spell: Spelling = (record) => record): Suite {
-  const task: Task = (shape) => {
+export const sdkEncodeSuite: Suite = {
+  name: 'sdk-encode',
+  title: 'values to framed messages, each awaited',
+  headgate: contender('headgate', encoding(), 'value-encoder', 'sdk'),
+  peers: [contender('registry client', encoding(), 'value-encoder', 'client')],
+};
+
+function encoding(spell: Spelling = (record) => record): Task {
+  return (shape) => {
     const records = shape.records.map((record, index) => spell(record, index, shape));
     const batches = bodiesOf({ ...shape, records }, RECORDS_PER_BODY).map((body) => [Buffer.from(body)]);
     return { setup: { schemaText: shape.schemaText, form: shape.form, batches }, expected: shape };
   };
+}
+
+function encodeSuite(name: string, goal: Goal, spell?: Spelling): Suite {
   return {
     name,
     title: `JSON bytes to checked Avro bytes, in bodies of ${RECORDS_PER_BODY} records`,
-    headgate: contender('headgate', task, 'headgate-encoder'),
-    peers: [contender('JSON.parse + avsc', task, 'avsc-encoder')],
+    isHeadline: true,
+    headgate: contender('headgate', encoding(spell), 'headgate-encoder'),
+    peers: [{ ...contender('JSON.parse + avsc', encoding(spell), 'avsc-encoder'), goal }],
   };
 }
 
@@ -41,11 +53,7 @@ function decoding(hasReader: boolean): Task {
   return (shape) => {
     // The registry client compiles a reader schema for each message, so all of them would take it minutes.
     const encoded = shape.encoded.slice(0, hasReader ? 5 * MESSAGES_PER_BATCH : undefined);
-    const messages = encoded.map((avro) => Buffer.concat([PREFIX, avro]));
-    const batches = Array.from({ length: messages.length / MESSAGES_PER_BATCH }, (_, at) =>
-      messages.slice(at * MESSAGES_PER_BATCH, (at + 1) * MESSAGES_PER_BATCH),
-    );
-    const setup = { schemaText: shape.schemaText, batches };
+    const setup = { schemaText: shape.schemaText, batches: groupsOf(encoded.map(framed), MESSAGES_PER_BATCH) };
     if (!hasReader) return { setup, expected: shape };
     const written = JSON.parse(shape.schemaText);
     const reader = {
@@ -64,11 +72,12 @@ export function decodeSuite(hasReader: boolean): Suite {
   return {
     name: hasReader ? 'decode-reader' : 'decode',
     title: `framed messages to values with the SDK's decodeAll, ${hasReader ? 'with' : 'without'} a reader schema`,
+    isHeadline: !hasReader,
     headgate: contender('headgate', task, 'headgate-decoder', 'batch'),
     peers: [
-      contender('one decode at a time', task, 'headgate-decoder', 'single'),
-      contender('bare avsc', task, 'peer-decoder', 'avsc'),
-      contender('registry client', task, 'peer-decoder', 'client'),
+      { ...contender('one decode at a time', task, 'headgate-decoder', 'single'), isHeadgate: true },
+      { ...contender('bare avsc', task, 'peer-decoder', 'avsc'), goal: faster(1) },
+      { ...contender('registry client', task, 'peer-decoder', 'client'), goal: faster(3) },
     ],
   };
 }
@@ -93,11 +102,7 @@ function contender(name: string, task: Task, ...args: string[]): Contender {
         if (results.length !== expected.encoded.length) throw new Error(`${name} gave ${results.length} records`);
         for (const [index, avro] of results.entries()) checkEncoded(expected, index, avro);
         const records = (timing.batches * results.length) / setup.batches.length;
-        return {
-          recordsPerSecond: records / timing.seconds,
-          cpuMicrosPerRecord: (after.cpuMicros - before.cpuMicros) / records,
-          peakBytes: after.peakBytes,
-        };
+        return ratesOf(records, timing.seconds, before, after);
       } finally {
         await child.stop();
       }

@@ -1,29 +1,31 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { createReadStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { RegistryClient } from '../src/client/registry-client.ts';
 import { childScript } from './child.ts';
-import { deleteTopic } from './delete-topic.ts';
+import { COMMAND, inNewFolder } from './command.ts';
+import { deleteTopics } from './delete-topics.ts';
+import { startRows } from './report.ts';
 import { startServe } from './servers.ts';
 import type { Shape } from './shapes.ts';
-import type { Context } from './suite.ts';
+import type { Context, OwnSuite } from './suite.ts';
 
-const COMMAND = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
-const HEADINGS = ['command and file', 'file MB', 'seconds', 'records/s', 'command peak MB', 'server peak MB'];
+const HEADINGS = ['command and its file', 'file MB', 'seconds', 'records/s', 'command peak MB', 'server peak MB'];
+
+export function filesSuite(megabytes: number): OwnSuite {
+  return { name: 'files', run: (context, shape) => inNewFolder((folder) => run(folder, shape, megabytes, context)) };
+}
 
 /** One NDJSON file goes into a topic, out as NDJSON and as a container, and from that into a second topic. */
-export async function runFilesSuite(shape: Shape, megabytes: number, context: Context): Promise<void> {
-  if (!(megabytes > 0)) throw new Error('--megabytes must be a number above 0.');
+async function run(folder: string, shape: Shape, megabytes: number, context: Context): Promise<undefined> {
   console.log(`\nfiles: ${megabytes} MB of ${shape.name} through Kafka, with a fresh server for each command`);
-  print(HEADINGS);
+  const print = startRows(HEADINGS);
   const brokers = await context.brokers();
-  const [first, second, registryTopic] = ['first', 'second', 'registry'].map((name) => `bench-${name}-${randomUUID()}`);
-  const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
+  const prefix = `bench-${randomUUID()}`;
+  const [first, second, registryTopic] = ['first', 'second', 'registry'].map((name) => `${prefix}-${name}`);
   const lines = Buffer.from(`${shape.records.join('\n')}\n`);
   const copies = Math.ceil((megabytes * 1e6) / lines.length);
   const count = copies * shape.records.length;
@@ -32,7 +34,7 @@ export async function runFilesSuite(shape: Shape, megabytes: number, context: Co
     const file = join(folder, name);
     const server = await startServe('--kafka', brokers, '--registry-topic', registryTopic);
     try {
-      const url = `http://127.0.0.1:${server.port}`;
+      const { url } = server;
       await new RegistryClient({ url }).register(`${topic}-value`, { schema: shape.schemaText });
       const args = [command, topic, '--url', url, ...(command === 'consume' ? ['--output'] : []), file];
       const started = performance.now();
@@ -58,8 +60,7 @@ export async function runFilesSuite(shape: Shape, megabytes: number, context: Co
     await measure('consume', first, 'out.avro');
     await measure('produce', second, 'out.avro');
   } finally {
-    rmSync(folder, { recursive: true });
-    for (const topic of [first, second, registryTopic]) await deleteTopic(brokers, topic).catch(console.error);
+    await deleteTopics(brokers, prefix);
   }
 }
 
@@ -69,8 +70,4 @@ async function countLines(file: string): Promise<number> {
     for (let at = chunk.indexOf(0x0a); at >= 0; at = chunk.indexOf(0x0a, at + 1)) count++;
   }
   return count;
-}
-
-function print(cells: readonly string[]): void {
-  console.log(cells.map((cell, column) => cell.padStart(HEADINGS[column].length + 4)).join(''));
 }

@@ -1,4 +1,5 @@
 import { connect } from 'node:net';
+import { type Latency, latencyOf } from './children/latency.ts';
 
 export interface Load {
   readonly port: number;
@@ -15,7 +16,7 @@ export interface LoadResult {
   readonly replies: number;
   /** Up to the last reply. */
   readonly seconds: number;
-  readonly p99Millis: number;
+  readonly latency: Latency;
   /** A few replies from the start to the end of the run, each with the number of its request. */
   readonly samples: readonly { readonly request: number; readonly body: string }[];
 }
@@ -24,10 +25,11 @@ const SAMPLES = 10;
 const REPLY_TIMEOUT_MS = 60_000;
 const CONTENT_LENGTH = /\r\ncontent-length: *(\d+)/i;
 
-export function postRequest(path: string, body: string, headers: Record<string, string> = {}): Buffer {
+export function postRequest(path: string, body: string | Buffer, headers: Record<string, string> = {}): Buffer {
   const all = { 'Content-Type': 'application/json', 'Content-Length': Buffer.byteLength(body), ...headers };
   const lines = Object.entries(all).map(([name, value]) => `${name}: ${value}\r\n`);
-  return Buffer.from(`POST ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${lines.join('')}\r\n${body}`);
+  const head = `POST ${path} HTTP/1.1\r\nHost: 127.0.0.1\r\n${lines.join('')}\r\n`;
+  return Buffer.concat([Buffer.from(head), Buffer.from(body)]);
 }
 
 export function getRequest(path: string): Buffer {
@@ -99,6 +101,5 @@ export async function runLoad(load: Load): Promise<LoadResult> {
 
   await Promise.all(Array.from({ length: connections }, () => new Promise<void>(runConnection)));
   const elapsed = (performance.now() - start) / 1000;
-  const p99Millis = Float64Array.from(latencies).sort()[Math.ceil(latencies.length * 0.99) - 1];
-  return { replies: latencies.length, seconds: elapsed, p99Millis, samples };
+  return { replies: latencies.length, seconds: elapsed, latency: latencyOf(latencies), samples };
 }

@@ -5,6 +5,8 @@ import type { Context, Measurement } from './suite.ts';
 
 export interface Work extends Pick<Load, 'request' | 'status' | 'connections'> {
   readonly recordsPerRequest: number;
+  /** How many the requests go to in turn. */
+  readonly topics?: number;
 }
 
 export interface MeasuredLoad {
@@ -21,13 +23,13 @@ export async function measureLoad({ port, child }: Server, work: Work, context: 
     replies += result.replies;
     return result;
   }
-  // The first request looks up the schema and connects, which would use up the warm-up.
-  await load(0);
+  // A topic's first request looks up the schema and connects, which would use up the warm-up.
+  while (replies < (work.topics ?? 1)) await load(0);
   await load(context.warmUpSeconds);
   const before = await child.usage();
-  const { samples, p99Millis, ...run } = await load(context.seconds);
+  const { samples, latency, ...run } = await load(context.seconds);
   const rates = ratesOf(run.replies * work.recordsPerRequest, run.seconds, before, await child.usage());
-  return { measurement: { ...rates, p99Millis }, samples, replies };
+  return { measurement: { ...rates, ...latency }, samples, replies };
 }
 
 export function ratesOf(records: number, seconds: number, before: Usage, after: Usage): Measurement {

@@ -18,5 +18,5 @@ export function outsideServer(port: number, pid: number | undefined): Server {
     const peak = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'));
     return { cpuMicros: (user + system) * MICROS_PER_TICK, peakBytes: Number(peak?.[1]) * 1024 };
   }
-  return { port, child: { usage, whileAlive: (work) => work }, stop: async () => {} };
+  return { port, url: `http://127.0.0.1:${port}`, child: { usage, whileAlive: (work) => work }, stop: async () => {} };
 }

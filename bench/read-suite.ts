@@ -1,40 +1,57 @@
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import { isDeepStrictEqual } from 'node:util';
 import { RegistryClient } from '../src/client/registry-client.ts';
-import { fill } from './consume-suite.ts';
+import { backlogOf } from './fill.ts';
+import { faster } from './goals.ts';
 import { ratesOf } from './measure-load.ts';
-import { withScratch } from './scratch.ts';
+import { type Store, withScratch } from './scratch.ts';
 import { startHeadgate, startScript } from './servers.ts';
 import { type Shape, withAddedField } from './shapes.ts';
-import { checkStored, storedAt } from './stored.ts';
-import type { Context, Measurement, Suite } from './suite.ts';
+import { checkAvscValues, checkHeadgateValues, type ReadValue } from './stored.ts';
+import type { Contender, Context, Measurement, Suite } from './suite.ts';
 
 const ADDED = { name: 'addedByReader', default: 'none' };
 const SAMPLE_EVERY = 997;
 
+export interface Read extends Store {
+  readonly isPlain?: boolean;
+  readonly resolved?: boolean;
+  /** The plain stack reads whole topics only. */
+  readonly from: number;
+  readonly count: number;
+}
+
 export function readSuite(resolved: boolean): Suite {
+  const contender = (name: string, isPlain: boolean): Contender => ({
+    name,
+    measure(shape, context) {
+      const count = backlogOf(shape);
+      return measureRead({ isPlain, resolved, storedRecords: count, from: 0, count }, shape, context);
+    },
+  });
   return {
     name: resolved ? 'read-resolved' : 'read',
     title: `one partition of Kafka to JSON lines over HTTP${resolved ? ', with a reader schema that adds a field' : ''}`,
-    headgate: { name: 'headgate', measure: (shape, context) => measure('headgate', resolved, shape, context) },
-    peers: [{ name: 'plain stack', measure: (shape, context) => measure('plain', resolved, shape, context) }],
+    headgate: contender('headgate', false),
+    peers: [{ ...contender('plain stack', true), goal: faster(4) }],
   };
 }
 
-function measure(kind: 'headgate' | 'plain', resolved: boolean, shape: Shape, context: Context): Promise<Measurement> {
-  return withScratch(shape, context, {}, async (scratch) => {
+export function measureRead(job: Read, shape: Shape, context: Context): Promise<Measurement> {
+  const { isPlain, resolved, from, count } = job;
+  return withScratch(shape, context, job, async (scratch) => {
     const { brokers, topic } = scratch;
     const headgate = await scratch.start(startHeadgate);
-    const url = `http://127.0.0.1:${headgate.port}`;
-    const registry = new RegistryClient({ url });
-    const { id } = await registry.register(`${topic}-value`, { schema: shape.schemaText });
-    if (resolved) await registry.register(`${topic}-value`, { schema: withAddedField(shape, ADDED) });
-    const count = await fill(brokers, topic, id, shape);
+    if (resolved)
+      await new RegistryClient({ url: headgate.url }).register(`${topic}-value`, {
+        schema: withAddedField(shape, ADDED),
+      });
 
-    const { port, child } =
-      kind === 'plain' ? await scratch.start(() => startScript('plain-reader', brokers, url, topic)) : headgate;
-    const range = `http://127.0.0.1:${port}/v1/topics/${topic}/records${resolved ? '?reader=latest' : ''}`;
+    const { url, child } = isPlain
+      ? await scratch.start(() => startScript('plain-reader', brokers, headgate.url, topic))
+      : headgate;
+    const query = { from: `{"0":${from}}`, to: `{"0":${from + count}}`, ...(resolved && { reader: 'latest' }) };
+    const range = `${url}/v1/topics/${topic}/records?${new URLSearchParams(query)}`;
     const chunks: Buffer[] = [];
     const bytes = await child.whileAlive(read(range, (chunk) => chunks.push(chunk)));
     async function readFor(seconds: number): Promise<{ records: number; seconds: number }> {
@@ -51,22 +68,9 @@ function measure(kind: 'headgate' | 'plain', resolved: boolean, shape: Shape, co
     const run = await readFor(context.seconds);
     const measurement = ratesOf(run.records, run.seconds, before, await child.usage());
 
-    const values = sampledValues(Buffer.concat(chunks), count, resolved);
-    const indexOf = (sample: number): number => (sample * SAMPLE_EVERY) % shape.records.length;
-    if (kind === 'plain') {
-      for (const [at, value] of values.entries()) {
-        const expected = JSON.stringify(shape.type.fromBuffer(shape.encoded[indexOf(at)]));
-        if (!isDeepStrictEqual(value, JSON.parse(expected)))
-          throw new Error(`Expected ${expected}, but got ${JSON.stringify(value)}`);
-      }
-    } else {
-      // Headgate's JSON is not avsc's, so the values are written back, and avsc compares what that stores.
-      const request = { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(values) };
-      const reply = await fetch(`${url}/v1/topics/${topic}/records?version=1`, request);
-      if (!reply.ok) throw new Error(`What was read cannot be written: ${await reply.text()}`);
-      for (const [at, record] of (await storedAt(scratch, 0, count)).entries())
-        checkStored(record, id, shape, indexOf(at));
-    }
+    const values = sampledValues(Buffer.concat(chunks), job, shape);
+    if (isPlain) checkAvscValues(shape, values);
+    else await checkHeadgateValues(scratch, headgate, shape, values);
     return measurement;
   });
 }
@@ -84,18 +88,18 @@ async function read(url: string, take?: (chunk: Buffer) => void): Promise<number
 }
 
 /** Checks the number of lines, and each sampled one's offset and added field. Returns the values without that field. */
-function sampledValues(body: Buffer, count: number, resolved: boolean): unknown[] {
-  const values: unknown[] = [];
+function sampledValues(body: Buffer, { from, count, resolved }: Read, shape: Shape): ReadValue[] {
+  const values: ReadValue[] = [];
   let lines = 0;
   for (let start = 0, end = body.indexOf(10); end >= 0; start = end + 1, end = body.indexOf(10, start), lines++) {
     if (lines % SAMPLE_EVERY !== 0) continue;
     const text = body.toString('utf8', start, end);
     const line = JSON.parse(text);
     const { [ADDED.name]: added, ...value } = line.value;
-    if (line.offset !== lines || added !== (resolved ? ADDED.default : undefined))
+    if (line.offset !== from + lines || added !== (resolved ? ADDED.default : undefined))
       throw new Error(`Line ${lines} is ${text}`);
-    values.push(value);
+    values.push({ index: line.offset % shape.records.length, value });
   }
-  if (lines !== count) throw new Error(`The topic has ${count} records, but the read had ${lines} lines`);
+  if (lines !== count) throw new Error(`The range has ${count} records, but the read had ${lines} lines`);
   return values;
 }

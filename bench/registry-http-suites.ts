@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import avsc from 'avsc';
-import { deleteTopic } from './delete-topic.ts';
+import { deleteTopics } from './delete-topics.ts';
+import { faster } from './goals.ts';
 import { getRequest, inTurn, postRequest } from './load.ts';
 import { measureLoad } from './measure-load.ts';
 import { type Server, startServe } from './servers.ts';
@@ -15,20 +16,23 @@ const VERSIONS_PER_SUBJECT = 10;
 
 /** A registry's own calls, with Kafka behind it. A record in their tables is a request. */
 export function registryHttpSuites(peer: Server | undefined): Suite[] {
-  const suite = (name: string, title: string, measure: Measure): Suite => ({
+  const suite = (name: string, title: string, measure: Measure, ratio: number): Suite => ({
     name,
     title: `${title}; a record is a request`,
     headgate: { name: 'headgate', measure: (shape, context) => onNewRegistry(measure, shape, context) },
-    peers: peer ? [{ name: 'peer registry', measure: (shape, context) => measure(peer, shape, context) }] : [],
+    peers: peer
+      ? [{ name: 'peer registry', measure: (shape, context) => measure(peer, shape, context), goal: faster(ratio) }]
+      : [],
   });
   return [
-    suite('schema-by-id', `a schema by its id, on ${READERS.connections} connections`, measureLookups),
+    suite('schema-by-id', `a schema by its id, on ${READERS.connections} connections`, measureLookups, 5),
     suite(
       'compatibility',
       `a new draft against the latest version, on ${READERS.connections} connections`,
       measureChecks,
+      5,
     ),
-    suite('registration', `new schemas one at a time, ${VERSIONS_PER_SUBJECT} to a subject`, measureRegistrations),
+    suite('registration', `new schemas one at a time, ${VERSIONS_PER_SUBJECT} to a subject`, measureRegistrations, 2),
   ];
 }
 
@@ -40,7 +44,7 @@ async function onNewRegistry(measure: Measure, shape: Shape, context: Context): 
     return await measure(server, shape, context);
   } finally {
     await server.stop();
-    await deleteTopic(brokers, topic).catch(console.error);
+    await deleteTopics(brokers, topic);
   }
 }
 
@@ -82,16 +86,16 @@ async function measureRegistrations(server: Server, shape: Shape, context: Conte
     context,
   );
   for (const { request, body } of samples) {
-    const reply = await fetch(`http://127.0.0.1:${server.port}/schemas/ids/${JSON.parse(body).id}`);
+    const reply = await fetch(`${server.url}/schemas/ids/${JSON.parse(body).id}`);
     checkSchema(await reply.text(), schemaOf(request));
   }
   return measurement;
 }
 
-async function register({ port }: Server, { schemaText }: Shape): Promise<{ subject: string; id: number }> {
+async function register({ url }: Server, { schemaText }: Shape): Promise<{ subject: string; id: number }> {
   const subject = `bench-${randomUUID()}`;
   const request = { method: 'POST', headers: HEADERS, body: JSON.stringify({ schema: schemaText }) };
-  const reply = await fetch(`http://127.0.0.1:${port}/subjects/${subject}/versions`, request);
+  const reply = await fetch(`${url}/subjects/${subject}/versions`, request);
   const body = await reply.text();
   if (!reply.ok) throw new Error(`A registration got ${body}`);
   return { subject, id: JSON.parse(body).id };

@@ -1,37 +1,45 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { openEmbeddedLog } from '../src/log/embedded/embedded-log.ts';
 import { openKafkaLog } from '../src/log/kafka/kafka-log.ts';
 import type { StoredRecord } from '../src/log/record.ts';
-import { deleteTopic } from './delete-topic.ts';
+import { latencyOf } from './children/latency.ts';
+import { inNewFolder } from './command.ts';
+import { deleteTopics } from './delete-topics.ts';
 import { registration, registryHistory, storeHistory } from './registry-history.ts';
 import { startRows } from './report.ts';
 import { type Server, startServe } from './servers.ts';
-import type { Context } from './suite.ts';
+import type { Context, OwnSuite } from './suite.ts';
 
 const SIZES = [0, 1000, 100_000];
 /** As many again go first, as a warm-up. */
 const TIMED_REGISTRATIONS = 300;
 const HEADINGS = ['back end', 'versions', 'ready s', 'peak MB', 'median registration ms'];
 
+export const registrySuite: OwnSuite = { name: 'registry', run };
+
 /** Starts a server on a registry of each size, and then registers more schemas over HTTP, one at a time. */
-export async function runRegistrySuite(context: Context): Promise<void> {
+async function run(context: Context): Promise<undefined> {
   console.log('\nregistry: from the start of the process to ready, with schemas of about 1 KB');
   const print = startRows(HEADINGS);
   const history = await registryHistory(Math.max(...SIZES));
   for (const backEnd of ['embedded', 'kafka']) {
     const brokers = backEnd === 'kafka' ? await context.brokers() : undefined;
     for (const size of SIZES) {
-      print([backEnd, size.toLocaleString('en-US'), ...(await measure(history.slice(0, size), brokers))]);
+      print([
+        backEnd,
+        size.toLocaleString('en-US'),
+        ...(await inNewFolder((folder) => measure(history.slice(0, size), folder, brokers))),
+      ]);
     }
   }
 }
 
-async function measure(history: readonly StoredRecord[], brokers: string | undefined): Promise<string[]> {
+async function measure(
+  history: readonly StoredRecord[],
+  folder: string,
+  brokers: string | undefined,
+): Promise<string[]> {
   const topic = `bench-${randomUUID()}`;
-  const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
   let server: Server | undefined;
   try {
     if (history.length > 0) {
@@ -41,18 +49,17 @@ async function measure(history: readonly StoredRecord[], brokers: string | undef
     const started = performance.now();
     server = await startServe('--registry-topic', topic, ...(brokers ? ['--kafka', brokers] : ['--data', folder]));
     const readySeconds = (performance.now() - started) / 1000;
-    const millis = await timeRegistrations(server.port, history.length);
+    const millis = await timeRegistrations(server.url, history.length);
     const { peakBytes } = await server.child.usage();
     return [readySeconds.toFixed(2), (peakBytes / 1e6).toFixed(0), millis.toFixed(2)];
   } finally {
     await server?.stop();
-    rmSync(folder, { recursive: true });
-    if (brokers) await deleteTopic(brokers, topic).catch(console.error);
+    if (brokers) await deleteTopics(brokers, topic);
   }
 }
 
 /** Each must get the next id, which shows that the server has replayed all that was there. */
-async function timeRegistrations(port: number, known: number): Promise<number> {
+async function timeRegistrations(url: string, known: number): Promise<number> {
   const millis: number[] = [];
   for (let index = known; index < known + 2 * TIMED_REGISTRATIONS; index++) {
     const { subject, schema } = registration(index);
@@ -62,9 +69,9 @@ async function timeRegistrations(port: number, known: number): Promise<number> {
       body: JSON.stringify({ schema }),
     };
     const started = performance.now();
-    const reply = await (await fetch(`http://127.0.0.1:${port}/subjects/${subject}/versions`, request)).text();
+    const reply = await (await fetch(`${url}/subjects/${subject}/versions`, request)).text();
     millis.push(performance.now() - started);
     if (JSON.parse(reply).id !== index + 1) throw new Error(`Expected id ${index + 1}, but the reply was ${reply}`);
   }
-  return millis.slice(TIMED_REGISTRATIONS).sort((a, b) => a - b)[TIMED_REGISTRATIONS / 2];
+  return latencyOf(millis.slice(TIMED_REGISTRATIONS)).p50Millis;
 }

@@ -2,49 +2,87 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { openEmbeddedLog } from '../src/log/embedded/embedded-log.ts';
 import { openKafkaLog } from '../src/log/kafka/kafka-log.ts';
 import type { Log } from '../src/log/log.ts';
-import { deleteTopic } from './delete-topic.ts';
+import { deleteTopics } from './delete-topics.ts';
+import { batchLimit, fill } from './fill.ts';
+import { registryHistory, storeHistory } from './registry-history.ts';
 import type { Server, ServerSetup, StartServer } from './servers.ts';
 import type { Shape } from './shapes.ts';
 import type { Context } from './suite.ts';
 
+/** What a log holds before a measurement. */
+export interface Store {
+  /** In place of Kafka. */
+  readonly embedded?: boolean;
+  readonly topics?: number;
+  readonly partitions?: number;
+  /** Other subjects' versions. */
+  readonly schemas?: number;
+  /** In the first partition, framed with `FIRST_SCHEMA_ID`. */
+  readonly storedRecords?: number;
+}
+
 export interface Scratch extends ServerSetup {
   readonly topic: string;
-  readonly log: Log;
+  /** `topic` is the first. */
+  readonly topics: readonly string[];
+  /** One process has the embedded log at a time, so this kills its server, and what is then read has survived that. */
+  log(): Promise<Log>;
   /** Starts a server that ends with the measurement. */
   start(how: StartServer): Promise<Server>;
 }
 
-/** Gives one measurement a new topic, and a folder with that topic's schema. */
+/** Gives one measurement a new registry, new topics, and a folder with those topics' schemas. */
 export async function withScratch<Result>(
   shape: Shape,
   context: Context,
-  settings: Parameters<Log['ensureTopic']>[1],
+  store: Store,
   work: (scratch: Scratch) => Promise<Result>,
 ): Promise<Result> {
-  const brokers = await context.brokers();
-  const topic = `bench-${randomUUID()}`;
-  const cleanUps: (() => unknown)[] = [];
+  const { embedded, partitions = 1, schemas, storedRecords } = store;
+  const brokers = embedded ? '' : await context.brokers();
+  const prefix = `bench-${randomUUID()}`;
+  const topics = Array.from({ length: store.topics ?? 1 }, (_, index) => `${prefix}-${index}`);
+  const registryTopic = `${prefix}-registry`;
+  const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
+  const data = join(folder, 'data');
+  const logFlags = ['--registry-topic', registryTopic, ...(embedded ? ['--data', data] : ['--kafka', brokers])];
+  const servers: Server[] = [];
+  let opened: Log | undefined;
+
+  async function stopServers(): Promise<void> {
+    for (const server of servers.splice(0).reverse()) await server.stop();
+  }
+  async function closeLog(): Promise<void> {
+    await opened?.close();
+    opened = undefined;
+  }
+  async function log(): Promise<Log> {
+    if (embedded) await stopServers();
+    opened ??= await (embedded ? openEmbeddedLog(data) : openKafkaLog({ brokers: brokers.split(',') }));
+    return opened;
+  }
+  async function start(how: StartServer): Promise<Server> {
+    if (embedded) await closeLog();
+    const server = await how({ brokers, folder, logFlags });
+    servers.push(server);
+    return server;
+  }
+
   try {
-    const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
-    cleanUps.push(() => rmSync(folder, { recursive: true }));
     mkdirSync(join(folder, 'schemas'));
-    writeFileSync(join(folder, 'schemas', `${topic}-value.avsc`), shape.schemaText);
-
-    const log = await openKafkaLog({ brokers: brokers.split(',') });
-    cleanUps.push(() => log.close());
-    await log.ensureTopic(topic, settings);
-    cleanUps.push(() => deleteTopic(brokers, topic));
-
-    const start = async (how: StartServer): Promise<Server> => {
-      const server = await how({ brokers, folder });
-      cleanUps.push(server.stop);
-      return server;
-    };
-    return await work({ brokers, folder, topic, log, start });
+    const [seeded, maxBatchBytes] = [await log(), batchLimit(shape)];
+    for (const topic of topics) writeFileSync(join(folder, 'schemas', `${topic}-value.avsc`), shape.schemaText);
+    await Promise.all(topics.map((topic) => seeded.ensureTopic(topic, { partitions, maxBatchBytes })));
+    if (schemas) await storeHistory(seeded, registryTopic, await registryHistory(schemas));
+    if (storedRecords) await fill(seeded, topics[0], shape, storedRecords);
+    return await work({ brokers, folder, logFlags, topic: topics[0], topics, log, start });
   } finally {
-    // A clean-up that fails must neither stop the others nor hide the error that led here.
-    for (const cleanUp of cleanUps.reverse()) await Promise.resolve().then(cleanUp).catch(console.error);
+    await stopServers();
+    await closeLog().catch(console.error);
+    rmSync(folder, { recursive: true });
+    if (!embedded) await deleteTopics(brokers, prefix);
   }
 }

@@ -7,6 +7,11 @@ import { type Style, sampleRecords } from './sample-records.ts';
 /** Enough that no contender meets the same record often. */
 export const RECORD_COUNT = 4000;
 
+/** What a new registry gives its first schema. */
+export const FIRST_SCHEMA_ID = 1;
+const FRAME = Buffer.of(0, 0, 0, 0, FIRST_SCHEMA_ID);
+export const FRAME_BYTES = FRAME.length;
+
 export interface Shape {
   readonly name: string;
   readonly schemaText: string;
@@ -32,7 +37,28 @@ export function shapeOf(name: string, schemaText: string, style?: Style): Shape 
 /** The shape's records as request bodies, of one record each or else of an array of `size`. */
 export function bodiesOf({ records }: Shape, size: number): string[] {
   if (size === 1) return [...records];
-  return Array.from({ length: records.length / size }, (_, at) => `[${records.slice(at * size, (at + 1) * size)}]`);
+  return groupsOf(records, size).map((group) => `[${group}]`);
+}
+
+export function groupsOf<Item>(items: readonly Item[], size: number): Item[][] {
+  return Array.from({ length: items.length / size }, (_, at) => items.slice(at * size, (at + 1) * size));
+}
+
+export function framed(avro: Buffer): Buffer {
+  return Buffer.concat([FRAME, avro]);
+}
+
+export function fieldsOf({ type }: Pick<Shape, 'type'>): avsc.types.RecordType['fields'] {
+  return (type as avsc.types.RecordType).fields;
+}
+
+export function meanBytes(items: readonly (string | Buffer)[]): number {
+  return Math.round(items.reduce((sum, item) => sum + Buffer.byteLength(item), 0) / items.length);
+}
+
+/** The smallest first. */
+export function bySize(shapes: readonly Shape[]): Shape[] {
+  return shapes.toSorted((one, other) => meanBytes(one.records) - meanBytes(other.records));
 }
 
 /** The shape's schema with one more field, a string. Without a default, it cannot read what the shape wrote. */

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StepConfig } from '../src/pipeline/stage-config.ts';
-import { deleteTopic } from './delete-topic.ts';
+import { deleteTopics } from './delete-topics.ts';
 import { type Server, startServe } from './servers.ts';
 
 export const RECORDS = 150_000;
@@ -82,20 +82,20 @@ export class StagePipeline {
   }
 
   /** Starts the server, calls `measure`, and checks every record of the last topic. */
-  async use<Result>(brokers: string | undefined, measure: () => Promise<Result>): Promise<Result> {
+  async use<Result>(brokers: string | undefined, measure: (server: Server) => Promise<Result>): Promise<Result> {
     const folder = mkdtempSync(join(tmpdir(), 'headgate-bench-'));
     try {
       const log = brokers ? ['--kafka', brokers, '--registry-topic', this.#prefix] : ['--data', join(folder, 'data')];
       this.#server = await startServe(...this.#writeSetup(folder), ...log);
       await this.#post(`topics/${this.topics[0]}/records`, JSON.stringify(orderOf(0)));
       await this.drained(...this.stages);
-      const result = await this.#server.child.whileAlive(measure());
+      const result = await this.#server.child.whileAlive(measure(this.#server));
       await this.#check();
       return result;
     } finally {
       await this.#server?.stop();
       rmSync(folder, { recursive: true });
-      if (brokers) for (const topic of this.topics) await deleteTopic(brokers, topic).catch(console.error);
+      if (brokers) await deleteTopics(brokers, this.#prefix);
     }
   }
 

@@ -1,4 +1,5 @@
 import { Child, childScript } from './child.ts';
+import { times } from './goals.ts';
 import { startRows } from './report.ts';
 import {
   CLEAN,
@@ -11,12 +12,14 @@ import {
   TRIM,
   WAIT,
 } from './stage-pipeline.ts';
-import type { Context } from './suite.ts';
+import type { Context, OwnSuite, Verdict } from './suite.ts';
 
 const HEADINGS = ['back end', 'middle step', 'first result s', 'streaming s', 'one by one s', 'time saved'];
 
 /** Each figure has a new server and new topics, and every record that comes out is checked. */
-export async function runStagesSuite(context: Context): Promise<void> {
+export const stagesSuite: OwnSuite = { name: 'stages', run };
+
+async function run(context: Context): Promise<Verdict[]> {
   console.log(
     `\nstages: ${RECORDS.toLocaleString('en-US')} records over HTTP and through three stages, from the first request on.` +
       ` The I/O step waits ${IO_WAIT_MS} ms a record, ${IO_CONCURRENCY} at a time`,
@@ -42,7 +45,9 @@ export async function runStagesSuite(context: Context): Promise<void> {
       .toLocaleString('en-US')
       .padStart(10);
   console.log(`headgate, exactly once     ${rate(ours)}`);
-  console.log(`kafkajs loop, at least once${rate(theirs)}   speed ratio ${(theirs / ours).toFixed(1)}x`);
+  console.log(`kafkajs loop, at least once${rate(theirs)}`);
+  const ratio = theirs / ours;
+  return [{ work: '`stages`', against: 'kafkajs loop', target: '3x', measured: times(ratio), met: ratio >= 3 }];
 }
 
 /** The seconds to the first result, and to the last. */

@@ -84,3 +84,4 @@ process.once('message', async (job: ConsumeJob) => {
   process.send?.(await measure(pass, job.count, job.seconds));
 });
 process.channel?.ref();
+process.send?.('listening');

@@ -29,4 +29,7 @@ app.post('/v1/topics/:topic/records', express.json({ limit: '64mb' }), async (re
   const offsets = written.map(({ partition, baseOffset }) => ({ partition, first: Number(baseOffset) }));
   response.json({ accepted: records.length, schemaId, offsets });
 });
+app.post('/v1/decode', express.raw(), async ({ body }, response) => {
+  response.json({ schemaId: body.readInt32BE(1), value: await registry.decode(body) });
+});
 app.listen(Number(port), '127.0.0.1');

@@ -33,6 +33,7 @@ const waiting: Waiting[] = [];
 let slab = Buffer.allocUnsafe(SLAB_BYTES);
 let used = 0;
 let sends = 0;
+let requests = 0;
 
 function encode(record: unknown): Buffer {
   const start = used;
@@ -61,8 +62,13 @@ async function send(): Promise<void> {
     const next: number[] = [];
     for (const { partition, baseOffset } of written) next[partition] = Number(baseOffset);
     for (const { messages, response } of batch) {
-      const offsets = written.map(({ partition }) => ({ partition, first: next[partition] }));
-      for (const { partition } of messages) next[partition]++;
+      const offsets: { partition: number; first: number }[] = [];
+      const isListed: boolean[] = [];
+      for (const { partition } of messages) {
+        if (!isListed[partition]) offsets.push({ partition, first: next[partition] });
+        isListed[partition] = true;
+        next[partition]++;
+      }
       response.end(JSON.stringify({ accepted: messages.length, schemaId, offsets }));
     }
   }
@@ -76,9 +82,11 @@ createServer((request, response) => {
   request.on('end', () => {
     const body: unknown = JSON.parse(Buffer.concat(chunks).toString());
     const field = request.url?.split('?key=')[1];
+    // A request's records without keys stay together, which makes the fewest batches.
+    const turn = requests++ % partitionMetadata.length;
     const messages = (Array.isArray(body) ? body : [body]).map((record) => {
       const value = encode(record);
-      if (!field) return { value, partition: 0 };
+      if (!field) return { value, partition: turn };
       const key = String(record[field]);
       return { key, value, partition: partitioner({ topic, partitionMetadata, message: { key, value } }) };
     });

@@ -1,28 +1,41 @@
 import { randomUUID } from 'node:crypto';
-import { describeTraffic, type Traffic } from './ingest-suite.ts';
+import { faster } from './goals.ts';
 import { inTurn, postRequest } from './load.ts';
+import { ingest } from './measure-ingest.ts';
 import { measureLoad } from './measure-load.ts';
 import { withScratch } from './scratch.ts';
 import { type Server, type StartServer, startHeadgate } from './servers.ts';
-import type { Shape } from './shapes.ts';
+import { groupsOf, type Shape } from './shapes.ts';
 import { checkCount, checkStored, storedAt } from './stored.ts';
 import type { Contender, Context, Measurement, Suite } from './suite.ts';
+import { BATCHES, describeTraffic, SINGLES, type Traffic } from './traffic.ts';
 
 const HEADERS = { 'Content-Type': 'application/vnd.kafka.avro.v2+json', Accept: 'application/vnd.kafka.v2+json' };
 
 /** The peer must write to the same Kafka, with acks=all. */
-export function proxySuite(traffic: Traffic, peer: Server | undefined): Suite {
-  const contender = (name: string, start: StartServer): Contender => ({
-    name,
-    measure: (shape, context) => measure(start, traffic, shape, context),
+export function proxySuites(peer: Server | undefined): Suite[] {
+  return [SINGLES, BATCHES].flatMap((traffic) => {
+    const contender = (name: string, start: StartServer): Contender => ({
+      name,
+      measure: (shape, context) => measure(start, traffic, shape, context),
+    });
+    const goal = faster(traffic === SINGLES ? 5 : 10);
+    const suite = (name: string, title: string, headgate: Contender): Suite => ({
+      name: `${name}-${traffic.recordsPerRequest}`,
+      title: `${title}, ${describeTraffic(traffic)}`,
+      needsWarmBroker: true,
+      headgate,
+      peers: peer ? [{ ...contender('peer proxy', async () => peer), goal }] : [],
+    });
+    return [
+      suite(
+        'proxy',
+        "REST Proxy's v2 produce by schema id, without logical types",
+        contender('headgate', startHeadgate),
+      ),
+      suite('native', "Headgate's /v1 route beside a proxy's v2 produce", ingest('headgate', traffic)),
+    ];
   });
-  return {
-    name: `proxy-${traffic.recordsPerRequest}`,
-    title: `REST Proxy's v2 produce by schema id, without logical types, ${describeTraffic(traffic)}`,
-    needsWarmBroker: true,
-    headgate: contender('headgate', startHeadgate),
-    peers: peer ? [contender('peer proxy', async () => peer)] : [],
-  };
 }
 
 function measure(start: StartServer, traffic: Traffic, shape: Shape, context: Context): Promise<Measurement> {
@@ -37,13 +50,13 @@ function measure(start: StartServer, traffic: Traffic, shape: Shape, context: Co
     const path = `/topics/${scratch.topic}`;
     // The first record brings its schema, which gives the id for the others.
     const body = `{"value_schema":${JSON.stringify(schemaText)},"records":[${items[0]}]}`;
-    const reply = await fetch(`http://127.0.0.1:${server.port}${path}`, { method: 'POST', headers: HEADERS, body });
+    const reply = await fetch(server.url + path, { method: 'POST', headers: HEADERS, body });
     const text = await reply.text();
     if (!reply.ok) throw new Error(`The first record got ${text}`);
     const id: number = JSON.parse(text).value_schema_id;
 
-    const requests = Array.from({ length: items.length / size }, (_, at) =>
-      postRequest(path, `{"value_schema_id":${id},"records":[${items.slice(at * size, (at + 1) * size)}]}`, HEADERS),
+    const requests = groupsOf(items, size).map((group) =>
+      postRequest(path, `{"value_schema_id":${id},"records":[${group}]}`, HEADERS),
     );
     const { measurement, replies, samples } = await measureLoad(
       server,

@@ -1,0 +1,68 @@
+import { fileURLToPath } from 'node:url';
+import { Command, InvalidArgumentError } from 'commander';
+
+export interface Options {
+  readonly suite?: string[];
+  readonly shape?: string[];
+  readonly schemas: string;
+  readonly full?: boolean;
+  readonly seconds: number;
+  readonly megabytes: number;
+  readonly peerRegistry?: number;
+  readonly peerProxy?: number;
+  readonly peerRegistryPid?: number;
+  readonly peerProxyPid?: number;
+}
+
+/** In the result, `suite` has whole names only. */
+export function parseOptions(suiteNames: readonly string[]): Options {
+  function addSuites(pattern: string, earlier: string[] = []): string[] {
+    const found = suiteNames.filter((name) =>
+      pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,
+    );
+    if (found.length === 0) throw new InvalidArgumentError(`The suites are ${suiteNames.join(', ')}.`);
+    return [...earlier, ...found];
+  }
+  const program = new Command('npm run bench --')
+    .description(
+      'Measures Headgate beside its peers, and checks what each one made. It starts its own Kafka, unless ' +
+        'KAFKA_BROKERS names a throwaway one.',
+    )
+    .option(
+      '--suite <names...>',
+      `run only these, or with 'scale-*' all that begin so: ${suiteNames.join(', ')}`,
+      addSuites,
+    )
+    .option('--shape <names...>', 'run only these schemas, named by their path in the folder without .avsc')
+    .option('--schemas <folder>', 'a folder of .avsc files to run in place of the five shapes')
+    .option('--full', 'run every shape in every suite, as --suite and --shape do; else most run the one of middle size')
+    .option('--seconds <seconds>', 'how long each measurement takes, after a warm-up as long', upTo(600), 1)
+    .option('--megabytes <size>', "the size of the files suite's input", upTo(100_000), 200)
+    .option('--peer-registry <url>', 'a throwaway registry on this machine to compare with', parsePeerPort)
+    .option('--peer-proxy <url>', 'a REST proxy on this machine that writes to KAFKA_BROKERS', parsePeerPort)
+    .option('--peer-registry-pid <pid>', "that registry's process, for its CPU and memory (Linux)", Number)
+    .option('--peer-proxy-pid <pid>', "that proxy's process, likewise", Number)
+    .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+    .parse();
+  const options = program.opts<Options>();
+  if (options.peerProxy && !process.env.KAFKA_BROKERS)
+    program.error("--peer-proxy needs KAFKA_BROKERS to name the proxy's Kafka");
+  return {
+    ...options,
+    schemas: options.schemas ?? fileURLToPath(new URL('schemas', import.meta.url)),
+    full: Boolean(options.full || options.suite || options.shape),
+  };
+}
+
+function parsePeerPort(url: string): number {
+  const port = /^http:\/\/(?:127\.0\.0\.1|localhost):(\d+)\/?$/.exec(url)?.[1];
+  if (port) return Number(port);
+  throw new InvalidArgumentError('Load goes to this machine only. Give http://127.0.0.1:PORT.');
+}
+
+function upTo(limit: number): (text: string) => number {
+  return (text) => {
+    if (Number(text) > 0 && Number(text) <= limit) return Number(text);
+    throw new InvalidArgumentError(`Give a number above 0 and at most ${limit}.`);
+  };
+}
