@@ -146,6 +146,32 @@ test('replace and mask reach into arrays, and leave null alone', async () => {
   await expect(rig.stage([{ mask: { fields: ['c'], keyEnv: 'NO_SUCH_KEY' } }])).rejects.toThrow('NO_SUCH_KEY');
 });
 
+test('reads the fields that follow characters of any width', async () => {
+  const schema = record({ a: 'string', b: 'string', c: 'int' });
+  const rig = await rigOf(schema, schema);
+  const { on } = await rig.stage([{ set: { b: 'value.b + value.a', c: 'value.c + 1' } }]);
+  expect(await on('{"a":"é€😀","b":"😀x","c":1}')).toEqual(['{"a":"é€😀","b":"😀xé€😀","c":2}']);
+});
+
+test('keeps each failure and partition with its own record, however many there are', async () => {
+  const rig = await rigOf(record({ n: 'int' }), record({ n: 'int' }), { out: { partitions: 3 } });
+  const { transform } = await rig.stage([{ filter: '1 / (value.n % 700) >= 0' }]);
+  const numbers = Array.from({ length: 1500 }, (_, n) => n);
+  const input = await rig.encode(
+    'in',
+    numbers.map((n) => `{"n":${n}}`),
+  );
+  const { output, failures } = await transform.run(input, signal, numbers);
+  expect(failures.map(({ index }) => index)).toEqual([0, 700, 1400]);
+  expect(output.writes).toHaveLength(3);
+  for (const { partition, records } of output.writes) {
+    const expected = input.filter((_, n) => n % 3 === partition && n % 700 !== 0);
+    expect(records.map((one) => valueBytes(one)?.toString('hex', 5))).toEqual(
+      expected.map((one) => valueBytes(one)?.toString('hex', 5)),
+    );
+  }
+});
+
 test('a module gives one value, none or several, and its faults are its record’s', async () => {
   const code = `export default async (value) => {
     if (value.id === 1n) return [value, { ...value, id: 2n ** 62n + 1n }];

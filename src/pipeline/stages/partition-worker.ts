@@ -19,7 +19,7 @@ export interface Shift {
 const PAGE_BYTES = 1024 * 1024;
 const POLL_MS = 5000;
 /** Records in one commit: few at first, so that results come at once, and more while the steps keep up. */
-const SLICE = { first: 16, most: 10_000, targetMs: 250, growth: 4 } as const;
+const SLICE = { first: 16, most: 20_000, targetMs: 250, growth: 16 } as const;
 const BACKOFF_MS = { first: 50, most: 3000 } as const;
 
 /** Moves one partition's records through a stage, exactly once, until the shift ends or the stage pauses. */

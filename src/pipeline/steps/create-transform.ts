@@ -9,7 +9,7 @@ import type { Topics } from '../../topics/topics.ts';
 import { type Binding, RecordList } from '../../topics/write/binding.ts';
 import { Placement } from '../../topics/write/placement.ts';
 import type { TopicWriter } from '../../topics/write/topic-writer.ts';
-import type { Origin, Trace, Transform, TransformResult } from '../transform.ts';
+import type { Origin, RecordFailure, Trace, Transform, TransformResult } from '../transform.ts';
 import { Batch, type Course, type Step, type Watcher } from './batch.ts';
 import { KeyMasks } from './key-mask.ts';
 import { closeSteps, openSteps, type StepContext } from './open-steps.ts';
@@ -23,6 +23,8 @@ export interface TransformOptions extends StepContext {
   readonly schemas: SchemaSource;
 }
 
+/** Few enough that what the steps allocate is garbage before a collection has to move it. */
+const RECORDS_PER_PASS = 500;
 /** Few enough to encode in one turn of the event loop. */
 const OUTPUTS_PER_CHECK = 2000;
 
@@ -44,6 +46,7 @@ interface Passed {
 class StepTransform implements Transform {
   readonly #options: TransformOptions;
   readonly #steps: readonly Step[];
+  readonly #isDeclarative: boolean;
   readonly #source: Source;
   readonly #keyMasks: KeyMasks;
   readonly #warned = new Set<string>();
@@ -53,22 +56,32 @@ class StepTransform implements Transform {
     const { topics, schemas, config } = options;
     this.#options = options;
     this.#steps = steps;
+    this.#isDeclarative = steps.every((step) => 'apply' in step);
     this.#keyMasks = keyMasks;
     this.#source = new Source(schemas, config.from, topics.valueSubjects(config.from));
   }
 
   async run(input: readonly StoredRecord[], signal: AbortSignal, origin: Origin = 0): Promise<TransformResult> {
     const { topics, config } = this.#options;
-    const { records, indexes, failures, partitionCount } = await this.#pass(
-      input,
-      topics.writer(config.to, {}),
-      signal,
-    );
-    const partitions = records.map(({ keyStart }, at) =>
-      keyStart === NULL_SPAN ? (typeof origin === 'number' ? origin : origin[indexes[at]]) % partitionCount : undefined,
-    );
-    const writes = records.length === 0 ? [] : new Placement({ records, partitions }, partitionCount).writes;
-    return { output: { topic: config.to, writes }, failures: [...failures.values()].sort((a, b) => a.index - b.index) };
+    const writer = topics.writer(config.to, {});
+    // A module or a command works best on all at once.
+    const size = this.#isDeclarative ? RECORDS_PER_PASS : input.length;
+    const list = new RecordList();
+    const failures: RecordFailure[] = [];
+    let partitionCount = 1;
+    for (let first = 0; first < input.length; first += size) {
+      if (first > 0) await yieldToOthers(undefined, { signal });
+      const passed = await this.#pass(input.slice(first, first + size), writer, signal);
+      partitionCount = passed.partitionCount;
+      passed.records.forEach((record, at) => {
+        const from = typeof origin === 'number' ? origin : origin[first + passed.indexes[at]];
+        list.records.push(record);
+        list.partitions.push(record.keyStart === NULL_SPAN ? from % partitionCount : undefined);
+      });
+      for (const failure of passed.failures.values()) failures.push({ ...failure, index: first + failure.index });
+    }
+    const writes = list.records.length === 0 ? [] : new Placement(list, partitionCount).writes;
+    return { output: { topic: config.to, writes }, failures: failures.sort((a, b) => a.index - b.index) };
   }
 
   async trace(input: readonly StoredRecord[], signal: AbortSignal): Promise<Trace[]> {
@@ -146,7 +159,7 @@ class StepTransform implements Transform {
       // Types with the same fields can be told apart only by name.
       const name = branchName(reader);
       const isOwnType = values.length > 1 && values.some(({ schema }) => branchName(schema) === name);
-      const keepsType = isOwnType && this.#steps.every((step) => 'apply' in step);
+      const keepsType = isOwnType && this.#isDeclarative;
       return (value) => {
         const json = printed(removers.reduce((rest, remove) => remove(rest), value));
         return keepsType ? tagged(name, json) : json;

@@ -118,16 +118,13 @@ export class Row {
 
   json(): string {
     const { columns, labels } = this.#shape;
-    // Joining gives one flat string. Adding would keep every piece alive until the text is encoded.
-    const parts = new Array<string>(2 * columns.length + 2);
-    parts[0] = '{';
+    let json = '{';
     for (let position = 0; position < columns.length; position++) {
       const cell = this.#cells[columns[position].index];
-      parts[2 * position + 1] = labels[position];
-      parts[2 * position + 2] = typeof cell === 'string' ? cell : printed(cell);
+      json += labels[position] + (typeof cell === 'string' ? cell : printed(cell));
     }
-    parts[parts.length - 1] = '}';
-    return this.tag === undefined ? parts.join('') : tagged(this.tag, parts.join(''));
+    json += '}';
+    return this.tag === undefined ? json : tagged(this.tag, json);
   }
 
   #datum({ index, schema }: Column): Datum {
