@@ -2,9 +2,9 @@ import type { Schema } from '../avro/schema.ts';
 import type { HttpOptions } from '../client/http-client.ts';
 import { RegistryClient } from '../client/registry-client.ts';
 import { SchemaLoader } from '../serde/schema-loader.ts';
-import { MessageReader, type OtherFormats } from './message-reader.ts';
+import { MessageReader } from './message-reader.ts';
 import { MessageWriters } from './message-writer.ts';
-import { type FallbackRegistry, otherFormats } from './other-formats.ts';
+import { type FallbackRegistry, OtherFormats } from './other-formats.ts';
 
 /** What one client knows of one registry. Its decoders, consumers and producers all share it. */
 export class Codecs {
@@ -19,7 +19,7 @@ export class Codecs {
     this.registry = new RegistryClient(options);
     this.loader = new SchemaLoader(this.registry);
     this.writers = new MessageWriters(this.registry, this.loader);
-    this.#otherFormats = otherFormats(this.registry, fallback);
+    this.#otherFormats = new OtherFormats(this.registry, fallback);
     this.#asWritten = new MessageReader(this.loader, undefined, this.#otherFormats);
   }
 

@@ -3,11 +3,12 @@ import { InvalidRecordError } from './errors.ts';
 import { asBuffer } from './message.ts';
 
 type HeaderValue = string | Uint8Array | null;
+type HeaderValues = HeaderValue | readonly HeaderValue[];
 
 export interface SendOptions {
   /** Text, bytes or a number; or a value of the topic's key schema. The default is the topic's key field. */
   readonly key?: unknown;
-  readonly headers?: Readonly<Record<string, HeaderValue | readonly HeaderValue[]>>;
+  readonly headers?: Readonly<Record<string, HeaderValues>> | ReadonlyMap<string, HeaderValues>;
   readonly timestamp?: Date | number;
   readonly partition?: number;
 }
@@ -20,7 +21,7 @@ function withBase64(value: unknown): unknown {
 export function envelopeLine(valueJson: string, { key, headers, timestamp, partition }: SendOptions): string {
   if (key === undefined && !headers && timestamp === undefined && partition === undefined)
     return `{"value":${valueJson}}`;
-  const headerEntries = Object.entries(headers ?? {}).map(
+  const headerEntries = (headers instanceof Map ? [...headers] : Object.entries(headers ?? {})).map(
     ([name, value]) => [name, [value].flat().map(withBase64)] as const,
   );
   try {

@@ -3,13 +3,11 @@ import type { Schema } from '../avro/schema.ts';
 import { SchemaError } from '../avro/schema-error.ts';
 import { compileReader, readLoaded, type ValueReader } from '../avro/values/compile.ts';
 import { DecoderCache, type LoadedDecoder } from '../serde/decoder-cache.ts';
-import { describeRef, type Frame, frameOf, notFramedMessage } from '../serde/frame.ts';
+import { describeRef, type Frame, frameOf, notFramedMessage, type SchemaRef } from '../serde/frame.ts';
 import { loadBody } from '../serde/framing.ts';
 import type { SchemaLoader } from '../serde/schema-loader.ts';
 import { UndecodableError } from './errors.ts';
-
-/** Decodes a message whose schema is not Avro, or gives `undefined` if the registry has no such schema at all. */
-export type OtherFormats = (frame: Frame, body: Uint8Array) => Promise<{ readonly value: unknown } | undefined>;
+import type { OtherFormats } from './other-formats.ts';
 
 /** What `MessageReader.read` gives in place of a value while it waits for a schema. */
 export class Pending {
@@ -26,7 +24,7 @@ export class MessageReader {
   readonly #otherFormats: OtherFormats;
 
   constructor(loader: SchemaLoader, reader: Schema | undefined, otherFormats: OtherFormats) {
-    const loadSchema = async (ref: Frame['ref']): Promise<{ id: undefined; schema: Schema } | undefined> => {
+    const loadSchema = async (ref: SchemaRef): Promise<{ id: undefined; schema: Schema } | undefined> => {
       const schema = await loader.load(ref);
       return schema && { id: undefined, schema };
     };
@@ -42,17 +40,23 @@ export class MessageReader {
     return decoder ? decode(decoder, bytes, frame.bodyStart, end) : new Pending(this.#loadAndRead(frame, bytes, end));
   }
 
-  async #loadAndRead(frame: Frame, bytes: Uint8Array, end: number): Promise<unknown> {
-    const decoder = await this.#decoders.load(frame.ref).catch((cause: unknown) => {
+  async #loadAndRead({ ref, bodyStart }: Frame, bytes: Uint8Array, end: number): Promise<unknown> {
+    const others = this.#otherFormats;
+    const decoder = others.has(ref) ? undefined : await this.#load(ref);
+    if (decoder) return decode(decoder, bytes, bodyStart, end);
+    if (others.has(ref)) return others.decode(ref, bytes.subarray(bodyStart, end));
+    throw new UndecodableError(`The registry has no schema with ${describeRef(ref)}.`);
+  }
+
+  async #load(ref: SchemaRef): Promise<LoadedDecoder<ValueReader> | undefined> {
+    try {
+      const decoder = await this.#decoders.load(ref);
+      // A registry that lags can have an Avro schema at the second asking that it had not at the first.
+      return decoder || (await this.#otherFormats.learn(ref)) !== 'avro' ? decoder : await this.#decoders.load(ref);
+    } catch (cause) {
       if (!(cause instanceof SchemaError)) throw cause;
-      throw new UndecodableError(`The schema with ${describeRef(frame.ref)} cannot be used: ${cause.message}`, {
-        cause,
-      });
-    });
-    if (decoder) return decode(decoder, bytes, frame.bodyStart, end);
-    const other = await this.#otherFormats(frame, bytes.subarray(frame.bodyStart, end));
-    if (other) return other.value;
-    throw new UndecodableError(`The registry has no schema with ${describeRef(frame.ref)}.`);
+      throw new UndecodableError(`The schema with ${describeRef(ref)} cannot be used: ${cause.message}`, { cause });
+    }
   }
 }
 

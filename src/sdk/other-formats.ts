@@ -1,6 +1,8 @@
 import type { RegistryClient } from '../client/registry-client.ts';
+import type { SchemaRef } from '../serde/frame.ts';
+import { PREFIX_BYTES } from '../serde/framing.ts';
+import { isAvro } from '../serde/schema-loader.ts';
 import { UndecodableError } from './errors.ts';
-import type { OtherFormats } from './message-reader.ts';
 
 /** The part of @kafkajs/confluent-schema-registry's `SchemaRegistry` that is used. */
 export interface FallbackRegistry {
@@ -9,38 +11,55 @@ export interface FallbackRegistry {
 
 const PACKAGE = '@kafkajs/confluent-schema-registry';
 
+interface OtherSchema {
+  readonly id: number | undefined;
+  readonly type: string | undefined;
+}
+
 /** Hands JSON Schema and Protobuf messages to that package's client: the given one, or one made on first need. */
-export function otherFormats(registry: RegistryClient, given: FallbackRegistry | undefined): OtherFormats {
-  let fallback: Promise<FallbackRegistry | undefined> | undefined;
-  const types = new Map<number | string, { readonly id: number | undefined; readonly type: string }>();
-  return async ({ ref }, body) => {
-    const known = types.get(ref) ?? (await describe(registry, ref));
-    if (known === undefined) return undefined;
-    types.set(ref, known);
-    fallback ??= given ? Promise.resolve(given) : createFallback(registry);
-    const client = await fallback;
-    if (!client) throw new Error(`The message has a ${known.type} schema. Install ${PACKAGE} to decode it.`);
-    if (known.id === undefined) throw new UndecodableError(`The ${known.type} schema with guid ${ref} has no id.`);
-    // That client knows only the 5-byte prefix.
-    const message = Buffer.concat([Buffer.alloc(5), body]);
-    message.writeInt32BE(known.id, 1);
+export class OtherFormats {
+  readonly #registry: RegistryClient;
+  readonly #known = new Map<SchemaRef, OtherSchema>();
+  #fallback: FallbackRegistry | Promise<FallbackRegistry | undefined> | undefined;
+
+  constructor(registry: RegistryClient, fallback: FallbackRegistry | undefined) {
+    this.#registry = registry;
+    this.#fallback = fallback;
+  }
+
+  has(ref: SchemaRef): boolean {
+    return this.#known.has(ref);
+  }
+
+  /** Asks the registry what kind of schema this is. One that is not Avro is known from then on. */
+  async learn(ref: SchemaRef): Promise<'avro' | 'other' | 'missing'> {
+    const registry = this.#registry;
+    const found = await (typeof ref === 'number' ? registry.schemaById(ref) : registry.schemaByGuid(ref));
+    if (found === undefined) return 'missing';
+    if (isAvro(found)) return 'avro';
+    const id =
+      typeof ref === 'number' ? ref : (await registry.idsOfGuid(ref)).find(({ context }) => context === '.')?.id;
+    this.#known.set(ref, { id, type: found.schemaType });
+    return 'other';
+  }
+
+  /** For a schema that it `has`. */
+  async decode(ref: SchemaRef, body: Uint8Array): Promise<unknown> {
+    const { id, type } = this.#known.get(ref) as OtherSchema;
+    this.#fallback ??= createFallback(this.#registry);
+    const client = await this.#fallback;
+    if (!client) throw new Error(`The message has a ${type} schema. Install ${PACKAGE} to decode it.`);
+    if (id === undefined) throw new UndecodableError(`The ${type} schema with guid ${ref} has no id.`);
+    // That client knows only the prefix with an id.
+    const message = Buffer.concat([Buffer.alloc(PREFIX_BYTES), body]);
+    message.writeInt32BE(id, 1);
     try {
-      return { value: await client.decode(message) };
+      return await client.decode(message);
     } catch (cause) {
       const { name, message: reason } = cause as Error;
       throw name === 'ResponseError' ? cause : new UndecodableError(reason, { cause });
     }
-  };
-}
-
-async function describe(
-  registry: RegistryClient,
-  ref: number | string,
-): Promise<{ id: number | undefined; type: string } | undefined> {
-  const found = await (typeof ref === 'number' ? registry.schemaById(ref) : registry.schemaByGuid(ref));
-  if (found === undefined) return undefined;
-  const id = typeof ref === 'number' ? ref : (await registry.idsOfGuid(ref)).find(({ context }) => context === '.')?.id;
-  return { id, type: found.schemaType ?? 'AVRO' };
+  }
 }
 
 async function createFallback({ url, authorization }: RegistryClient): Promise<FallbackRegistry | undefined> {

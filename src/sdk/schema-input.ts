@@ -12,30 +12,27 @@ export interface TypedSchema<Value, Input = unknown> {
   readonly input?: Input;
 }
 
-/** A generated constant, the text of an `.avsc` file, or that text parsed. */
+/** A generated constant, the text or bytes of an `.avsc` file, or that text parsed. */
 export type SchemaInput<Value = unknown, Input = unknown> = TypedSchema<Value, Input> | string | ParsedSchema;
 
 /** The second form lets a literal that is written in place have any members. */
 type ParsedSchema = (object | { readonly [member: string]: unknown }) & { readonly avro?: undefined };
 
-const byText = new LRUCache<string, Schema>({ max: 200 });
+const textCache = (lenient: boolean): LRUCache<string, Schema> =>
+  new LRUCache({ max: 200, memoMethod: (text) => parseSchema(text, { lenient }) });
+const strictly = textCache(false);
+const leniently = textCache(true);
 const byObject = new WeakMap<object, Schema>();
 
 /** The same schema gives the same object, under which its codecs are kept. */
 export function schemaOf(input: SchemaInput): Schema {
-  if (typeof input === 'string') return parsed(input, false);
+  if (typeof input === 'string') return strictly.memo(input);
   let schema = byObject.get(input);
   if (schema === undefined) {
     // A generated constant is what a registry or a file holds, faulty defaults and all.
-    schema = input.avro === undefined ? schemaOf(JSON.stringify(input)) : parsed(input.avro, true);
+    if (input.avro !== undefined) schema = leniently.memo(input.avro);
+    else schema = schemaOf(input instanceof Uint8Array ? Buffer.from(input).toString() : JSON.stringify(input));
     byObject.set(input, schema);
   }
-  return schema;
-}
-
-function parsed(text: string, lenient: boolean): Schema {
-  const key = lenient ? `lenient ${text}` : text;
-  const schema = byText.get(key) ?? parseSchema(text, { lenient });
-  byText.set(key, schema);
   return schema;
 }

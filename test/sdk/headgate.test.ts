@@ -57,7 +57,8 @@ it('encodes what the gateway would store, and decodes it from any client', async
 it('resolves to a reader given in any form', async () => {
   const bytes = await headgate.encode('t-value', { inner: { id: 1 } });
   const reader = record('Outer', [field('n', 'long', { default: 7 })]);
-  for (const form of [reader, JSON.stringify(reader), { avro: JSON.stringify(reader) }]) {
+  const text = JSON.stringify(reader);
+  for (const form of [reader, text, Buffer.from(`\ufeff${text}\r\n`), { avro: text }]) {
     expect(await headgate.decode(bytes, { reader: form })).toEqual({ n: 7n });
   }
   await expect(headgate.decode(bytes, { reader: record('Outer', [field('n', 'long')]) })).rejects.toThrow(
@@ -94,6 +95,17 @@ it('asks once for concurrent misses, and retries', async () => {
   expect(mock.requests).toHaveLength(2);
 });
 
+it('decodes exactly where a lagging registry knows the schema only at the second asking', async () => {
+  const mock = await mockHttp(() =>
+    mock.requests.length === 1 ? { status: 404, body: { error_code: 40403 } } : { body: { schema: '"long"' } },
+  );
+  expect(await new Headgate({ url: mock.url }).decode(Buffer.of(0, 0, 0, 0, 1, 2))).toBe(1n);
+});
+
+it('says so when a value is not bytes', async () => {
+  await expect(headgate.decode({ value: { id: 1 } })).rejects.toThrow('decoded already');
+});
+
 it.each([
   ['JSON', '{"type":"object"}', Buffer.from('{"a":1}')],
   ['PROTOBUF', 'syntax = "proto3"; package p; message M { int32 a = 1; }', Buffer.of(0, 8, 1)],
@@ -102,9 +114,12 @@ it.each([
     body: { schemaType, schema },
     headers: { 'content-type': 'application/json' },
   }));
-  expect(
-    await new Headgate({ url: mock.url, apiKey: 'k' }).decode(Buffer.concat([Buffer.of(0, 0, 0, 0, 1), body])),
-  ).toMatchObject({ a: 1 });
+  const client = new Headgate({ url: mock.url, apiKey: 'k' });
+  const message = Buffer.concat([Buffer.of(0, 0, 0, 0, 1), body]);
+  expect(await client.decode(message)).toMatchObject({ a: 1 });
+  const asked = mock.requests.length;
+  expect(await client.decodeAll([message, message])).toMatchObject([{ a: 1 }, { a: 1 }]);
+  expect(mock.requests).toHaveLength(asked);
   expect(new Set(mock.requests.map(({ headers }) => headers.authorization))).toEqual(new Set(['Bearer k']));
 });
 

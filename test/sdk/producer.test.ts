@@ -43,7 +43,7 @@ it('sends keys, headers, times and tombstones, and takes each value as it was at
     value.id = id;
     await producer.flush();
   }
-  await producer.send(null, { key: 'k' });
+  await producer.send(null, { key: 'k', headers: new Map([['b', 'y']]) });
   const sent = {
     key: { base64: '/w==' },
     headers: { a: ['x', { base64: '/g==' }] },
@@ -52,7 +52,7 @@ it('sends keys, headers, times and tombstones, and takes each value as it was at
   expect(await read('plain')).toMatchObject([
     { ...sent, value: { id: '1' } },
     { value: { id: '2' } },
-    { key: 'k', value: null },
+    { key: 'k', value: null, headers: { b: 'y' } },
   ]);
 });
 

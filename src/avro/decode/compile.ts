@@ -1,12 +1,11 @@
-import { defaultBytes } from '../default-value.ts';
 import { EncoderCompiler } from '../encode/compile.ts';
 import type { FieldPlan, Plan } from '../plan.ts';
-import { resolve } from '../resolve.ts';
 import { jsonString } from '../runtime/code.ts';
 import type { Field } from '../schema.ts';
-import { DecodeError, damaged, readIndex } from './binary-reader.ts';
+import { damaged, readIndex } from './binary-reader.ts';
 import { plainBranch, taggedBranch } from './branch.ts';
 import { arrayDecoder, mapDecoder } from './collections.ts';
+import { fromDefault } from './field-default.ts';
 import { constantWriter, type ValueDecoder } from './json-writer.ts';
 import { decodeToJson } from './message.ts';
 import { recordDecoder } from './record.ts';
@@ -83,15 +82,5 @@ function byIndex(decoders: readonly ValueDecoder[], of: 'branch' | 'symbol'): Va
 }
 
 function defaultDecoder(field: Field, options: DecoderOptions): ValueDecoder {
-  const bytes = defaultBytes(field);
-  try {
-    if (bytes) return constantWriter(decodeToJson(compileDecoder(resolve(field.schema, field.schema), options), bytes));
-  } catch (error) {
-    if (!(error instanceof DecodeError)) throw error;
-  }
-  return () => unusableDefault(field);
-}
-
-export function unusableDefault(field: Field): never {
-  return damaged(`The data has no field "${field.name}", and the reader's default for it is no value of its type.`);
+  return fromDefault(field, (plan, bytes) => constantWriter(decodeToJson(compileDecoder(plan, options), bytes)));
 }

@@ -1,11 +1,9 @@
-import { checkConsumed, DecodeError, damaged, readIndex } from '../decode/binary-reader.ts';
-import { unusableDefault } from '../decode/compile.ts';
+import { checkConsumed, damaged, readIndex } from '../decode/binary-reader.ts';
+import { fromDefault } from '../decode/field-default.ts';
 import { loadMessage } from '../decode/message.ts';
 import { RecordCompiler } from '../decode/record-compiler.ts';
 import { takesBytes } from '../decode/skip.ts';
-import { defaultBytes } from '../default-value.ts';
 import type { FieldPlan, Plan, ReaderBranchPlan, RecordPlan } from '../plan.ts';
-import { resolve } from '../resolve.ts';
 import type { Field } from '../schema.ts';
 import { arrayReader, mapReader, resetBudget } from './collections.ts';
 import { branchReaders, recordReader } from './record.ts';
@@ -91,18 +89,12 @@ function unionReader(branches: readonly ValueReader[]): ValueReader {
 }
 
 function defaultReader(field: Field): ValueReader {
-  const bytes = defaultBytes(field);
-  try {
-    if (bytes) {
-      const read = compileReader(resolve(field.schema, field.schema));
-      loadMessage(bytes, 0, bytes.length);
-      const value = readLoaded(read);
-      return () => copyOf(value);
-    }
-  } catch (error) {
-    if (!(error instanceof DecodeError)) throw error;
-  }
-  return () => unusableDefault(field);
+  return fromDefault(field, (plan, avro) => {
+    const read = compileReader(plan);
+    loadMessage(avro, 0, avro.length);
+    const value = readLoaded(read);
+    return () => copyOf(value);
+  });
 }
 
 /** Each record gets a default of its own, as its owner may change it. */

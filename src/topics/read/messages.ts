@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import type { Decoder } from '../../avro/decode/compile.ts';
 import { DecodeError, decodeLoaded } from '../../avro/decode/message.ts';
 import type { Schema } from '../../avro/schema.ts';
@@ -18,6 +19,9 @@ export function keyFrame(record: LogRecord, hasKeySchema: boolean): Frame | unde
   if (record.keyStart === NULL_SPAN || !(header || hasKeySchema)) return undefined;
   return frameOf(record.bytes, record.keyStart, record.keyEnd, header);
 }
+
+/** Binary values that are not Avro can seem to name a new schema each, and a registry is asked for every one. */
+const LOADS_AT_ONCE = 32;
 
 /** A string says why there is no decoder. */
 type Loaded = LoadedDecoder<Decoder> | string;
@@ -42,7 +46,7 @@ export class MessageDecoders {
         throw error;
       }
     };
-    return new MessageDecoders(new Map(await Promise.all([...refs].map(load))));
+    return new MessageDecoders(new Map(await pMap(refs, load, { concurrency: LOADS_AT_ONCE })));
   }
 
   idOf({ ref }: Frame): number | undefined {
