@@ -65,6 +65,15 @@ it('pages through every partition with no gap or repeat, and holds the tail whil
   await server.call('POST', '/v1/topics/items/records', { id: 40, note: 'later' });
   await page.getByLabel('Live').check();
   await shows('"note":"later"');
+
+  await page.keyboard.press('Tab');
+  const newer = items.map(({ id }) => ({ id: id + 100, note: 'newer' }));
+  await server.call('POST', '/v1/topics/items/records', newer);
+  // A load that began after the write has been drawn by the time that the next one is answered.
+  for (let load = 0; load < 3; load++) await page.waitForResponse(/\/items\/records/);
+  expect(await page.locator(':focus').innerText()).toContain('"note":"later"');
+  await page.getByLabel('From').focus();
+  await shows('"note":"newer"');
 });
 
 it('follows the graph to a stage, traces it, pauses it and restarts it', async () => {

@@ -9,14 +9,26 @@ import { loadRecords, type RecordLine, type RecordPage } from './record-pages.ts
 const TAIL_MS = 1000;
 const PREVIEW_LENGTH = 300;
 
-function RecordRow({ line, onOpen }: { line: RecordLine; onOpen(): void }): VNode {
+interface RowProps {
+  readonly line: RecordLine;
+  onOpen(): void;
+  /** Told whether the focus is now on any record. */
+  onFocusMove(isInList: boolean): void;
+}
+
+function RecordRow({ line, onOpen, onFocusMove }: RowProps): VNode {
   const [isOpen, setOpen] = useState(false);
   function toggle(open: boolean): void {
     setOpen(open);
     if (open) onOpen();
   }
   return (
-    <details class="record" onToggle={({ currentTarget }) => toggle(currentTarget.open)}>
+    <details
+      class="record"
+      onToggle={({ currentTarget }) => toggle(currentTarget.open)}
+      onFocusIn={() => onFocusMove(true)}
+      onFocusOut={({ relatedTarget }) => onFocusMove(Boolean((relatedTarget as Element | null)?.closest('.record')))}
+    >
       <summary>
         <span title="Partition and offset">
           {line.partition}:{line.offset}
@@ -38,14 +50,19 @@ export function Records({ topic }: { topic: string }): VNode {
   const [from, partition] = [query.get('from') ?? '', query.get('partition') ?? ''];
   // The page is kept as it stood, since a load under way would push the opened record out of view.
   const [held, setHeld] = useState<{ page?: RecordPage }>();
-  useEffect(() => setHeld(undefined), [from, partition]);
+  // A row that is pushed out takes the focus with it, so the list also stands still while it has the focus.
+  const [focused, setFocused] = useState<RecordPage>();
+  useEffect(() => {
+    setHeld(undefined);
+    setFocused(undefined);
+  }, [from, partition]);
   const isLive = from === '' && !held;
   const page = useLoad(
     (signal) => loadRecords(topic, { from, partition }, signal),
     [from, partition],
     isLive ? TAIL_MS : undefined,
   );
-  const data = held?.page ?? page.data;
+  const data = held?.page ?? focused ?? page.data;
   const viewOf = (change: Record<string, string>): string =>
     `?${new URLSearchParams(Object.entries({ from, partition, ...change }).filter(([, value]) => value !== ''))}`;
   function seek(event: SubmitEvent): void {
@@ -93,7 +110,12 @@ export function Records({ topic }: { topic: string }): VNode {
               </Empty>
             )}
             {lines.map((line) => (
-              <RecordRow key={`${line.partition}:${line.offset}`} line={line} onOpen={() => setHeld({ page: data })} />
+              <RecordRow
+                key={`${line.partition}:${line.offset}`}
+                line={line}
+                onOpen={() => setHeld({ page: data })}
+                onFocusMove={(isInList) => setFocused(isInList ? data : undefined)}
+              />
             ))}
             {next && <Link to={viewOf({ from: next })}>Next page</Link>}
           </>
