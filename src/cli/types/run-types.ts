@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { GENERATED_NOTICE, printTypeScript, type Subject } from '../../avro/typescript/print-typescript.ts';
 import { replaceFile } from '../replace-file.ts';
@@ -28,7 +27,6 @@ export async function runTypes(paths: readonly string[] | undefined, flags: Type
   } else if (present?.trim() && !present.includes(GENERATED_NOTICE)) {
     throw new Error(`${output} was not written by "headgate types". Delete it, or name another file.`);
   } else {
-    mkdirSync(dirname(output), { recursive: true });
     await replaceFile(output, code);
     console.error(`Wrote ${output}.`);
   }
