@@ -109,6 +109,23 @@ it('reads strings of every length, with an odd byte at every place, however ofte
   }
 });
 
+it.each([
+  ['timestamp-millis', 1n, 'Z'],
+  ['timestamp-micros', 1000n, '000Z'],
+  ['local-timestamp-millis', 1n, ''],
+  ['local-timestamp-micros', 1000n, '000'],
+])('spells a %s as Date does, on days that share a place in the cache', (name, perMilli, ending) => {
+  const schema = parse(logical('long', name));
+  const [read, decode] = [readerOf(schema), compileDecoder(resolve(schema, schema))];
+  const long = parse('long');
+  for (let step = 0; step < 300; step++) {
+    const millis = ((step % 5) - 1) * 1024 * 86_400_000 + (step === 1 ? 86_399_999 : step * 287_999);
+    const avro = encode(long, String(BigInt(millis) * perMilli));
+    const text = new Date(millis).toISOString().replace('Z', ending);
+    expect([read(avro), JSON.parse(String(decodeToJson(decode, avro)))]).toEqual([text, text]);
+  }
+});
+
 it('reads whole numbers at each boundary of their encoding', () => {
   for (const [type, bits] of [
     ['int', 32],

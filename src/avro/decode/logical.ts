@@ -53,7 +53,9 @@ function writeCalendarDate(at: number, days: number): number {
 }
 
 /** Writes a time of day after the byte that goes before it. */
-export function writeClock(start: number, before: number, seconds: number, fraction: number, digits: number): number {
+function writeClock(start: number, before: number, sinceMidnight: number, digits: number): number {
+  const seconds = (sinceMidnight / POWERS_OF_TEN[digits]) | 0;
+  const fraction = (sinceMidnight - seconds * POWERS_OF_TEN[digits]) | 0;
   const minutes = (seconds / 60) | 0;
   const hours = (minutes / 60) | 0;
   text[start] = before;
@@ -63,11 +65,6 @@ export function writeClock(start: number, before: number, seconds: number, fract
   return digits === 3 ? writeFewDigits(start + 10, fraction, 3) : writeDigits(start + 10, fraction, digits);
 }
 
-function writeSinceMidnight(at: number, before: number, count: number, digits: number): number {
-  const seconds = (count / POWERS_OF_TEN[digits]) | 0;
-  return writeClock(at, before, seconds, (count - seconds * POWERS_OF_TEN[digits]) | 0, digits);
-}
-
 export const writeDate: CountWriter = (at, days) => put(writeCalendarDate(put(at, QUOTE), Number(days)), QUOTE);
 
 /** Another producer may have stored a count outside the day, which only `writeCount` can show. */
@@ -75,7 +72,7 @@ export function timeWriter(unit: TimeUnit, writeCount: CountWriter): CountWriter
   const digits = FRACTION_DIGITS[unit];
   return (at, count) => {
     if (count < 0 || count >= SECONDS_PER_DAY * POWERS_OF_TEN[digits]) return writeCount(at, count);
-    return put(writeSinceMidnight(at, QUOTE, Number(count), digits), QUOTE);
+    return put(writeClock(at, QUOTE, Number(count), digits), QUOTE);
   };
 }
 
@@ -90,7 +87,7 @@ export function timestampWriter(unit: TimeUnit, isLocal: boolean): CountWriter {
       days--;
       sinceMidnight += perDay;
     }
-    const at = writeSinceMidnight(writeCalendarDate(put(start, QUOTE), days), 0x54, sinceMidnight, digits);
+    const at = writeClock(writeCalendarDate(put(start, QUOTE), days), 0x54, sinceMidnight, digits);
     return put(isLocal ? at : put(at, 0x5a), QUOTE);
   };
 }

@@ -5,7 +5,7 @@ import type { ScalarPlan } from '../plan.ts';
 import { ascii } from '../runtime/ascii.ts';
 import { memory, takeBinary } from '../runtime/memory.ts';
 import { readString } from './strings.ts';
-import { timestampReader } from './timestamps.ts';
+import { timestampReaders } from './timestamps.ts';
 
 const { text, binaryView, cursor } = memory;
 
@@ -52,7 +52,7 @@ function logicalReader(plan: ScalarPlan): ValueReader {
     logical.kind !== 'time' &&
     logical.unit !== 'nanos'
   ) {
-    return timestampReader(logical.unit, logical.kind === 'local-timestamp');
+    return timestampReaders[logical.kind][logical.unit];
   }
   const write = scalarDecoder(plan, {});
   if (logical?.kind === 'duration') return () => JSON.parse(text.toString('latin1', 0, write(0, 0)));

@@ -5,9 +5,9 @@ import { memory } from '../runtime/memory.ts';
 const { binary, binaryView } = memory;
 
 /** Makes a string of one fixed length from the ASCII at `start`. For a short one, that beats a call into Node. */
-export function asciiMaker(bytes: Buffer, length: number): (start: number) => string {
+function asciiMaker(length: number): (start: number) => string {
   const program = new Program();
-  const codes = Array.from({ length }, (_, index) => js`${program.ref(bytes)}[start + ${index}],`);
+  const codes = Array.from({ length }, (_, index) => js`${program.ref(binary)}[start + ${index}],`);
   return program.build(js`(start) => String.fromCharCode(${codes})`);
 }
 
@@ -19,7 +19,7 @@ const MASKS = Int32Array.from({ length: 4 * (MAX_SHORT_BYTES + 1) }, (_, index) 
   const bytes = Math.max((index >> 2) - 4 * (index & 3), 0);
   return bytes >= 4 ? -1 : ~(-1 << (8 * bytes));
 });
-const makers = Array.from({ length: MAX_SHORT_BYTES + 1 }, (_, length) => asciiMaker(binary, length));
+const makers = Array.from({ length: MAX_SHORT_BYTES + 1 }, (_, length) => asciiMaker(length));
 
 /** Takes 16 bytes at a time, as it is the number of rounds that a processor guesses wrong. */
 export function isAscii(start: number, end: number): boolean {
