@@ -69,7 +69,7 @@ test('fails a record whose key it has no secret to hash', async () => {
   await expect(keyAfter([STARS], {}, { keyField: 'who.mail' })).rejects.toThrow('needs keyEnv');
 });
 
-test('passes a tombstone only where the config says what its key holds', async () => {
+test('treats a tombstone as the config says of its key', async () => {
   const tombstone = { key: 'a@b', value: null };
   const renamed = [{ rename: { 'who.mail': 'email' } }, mask('email')];
   expect(await keyAfter(renamed, tombstone, { keyField: 'who.mail' })).toBe(hash('a@b'));
@@ -77,5 +77,28 @@ test('passes a tombstone only where the config says what its key holds', async (
   expect(await keyAfter([MAIL], tombstone, { keyField: 'who.id' })).toBe('a@b');
   expect(await keyAfter([mask('who.mail', { recordKey: 'hash' })], tombstone)).toBe(hash('a@b'));
   expect(await keyAfter([mask('who.mail', { recordKey: 'keep' })], tombstone)).toBe('a@b');
-  expect(await keyAfter([MAIL], tombstone)).toContain("A tombstone's key may hold a masked value");
+  expect(await keyAfter([MAIL], tombstone)).toBe('a@b');
+});
+
+test('refuses a tombstone once a key has held a masked value, after a restart too', async () => {
+  const rig = await openRig({ out: { unknownFields: 'ignore' } });
+  await rig.register('in-value', record({ who: WHO }));
+  await rig.register('out-value', record({}));
+  const items = [
+    { key: '7', value: VALUE },
+    { key: 'ann@example.com', value: VALUE },
+    { key: 'a@b', value: null },
+  ];
+  const [byId, byMail, tombstone] = await rig.encode(
+    'in',
+    items.map((item) => JSON.stringify(item)),
+    true,
+  );
+  const refusals = async (...input: (typeof byId)[]) =>
+    (await (await rig.stage([MAIL])).transform.run(input, signal)).failures.map(({ errors }) => errors[0].message);
+
+  await (await rig.stage([MAIL])).transform.trace([byMail], signal);
+  expect(await refusals(byId, tombstone)).toEqual([]);
+  expect(await refusals(tombstone, byMail)).toEqual([expect.stringContaining('have held masked values')]);
+  expect(await refusals(tombstone)).toEqual([expect.stringContaining('have held masked values')]);
 });

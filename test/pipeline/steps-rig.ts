@@ -2,7 +2,9 @@ import { onTestFinished } from 'vitest';
 import { openEmbeddedLog } from '../../src/log/embedded/embedded-log.ts';
 import type { LogRecord, StoredRecord } from '../../src/log/record.ts';
 import type { StepConfig } from '../../src/pipeline/stage-config.ts';
+import { StageControls } from '../../src/pipeline/stages/controls.ts';
 import { createTransform } from '../../src/pipeline/steps/create-transform.ts';
+import { ControlStore } from '../../src/registry/control-store.ts';
 import { Registry } from '../../src/registry/registry.ts';
 import type { TopicConfig } from '../../src/topics/topic-config.ts';
 import { Topics } from '../../src/topics/topics.ts';
@@ -23,9 +25,11 @@ export async function openRig(config: Record<string, TopicConfig> = {}, files: R
   const warnings: string[] = [];
   const warn = (message: string) => warnings.push(message);
   const schemas = await Registry.open({ log, topic: '_schemas', warn });
+  const control = await ControlStore.open(log, '_control', warn);
   const topics = new Topics({ log, schemas, config, reserved: [] });
   const folder = tempFolder(files);
   onTestFinished(async () => {
+    await control.close();
     await schemas.close();
     await log.close();
   });
@@ -42,7 +46,15 @@ export async function openRig(config: Record<string, TopicConfig> = {}, files: R
   }
 
   async function stage(steps: readonly StepConfig[], from = 'in', to = 'out') {
-    const transform = await createTransform({ name: 's', config: { from, to, steps, folder }, topics, schemas, warn });
+    const controls = new StageControls('s', control, { fire() {}, clear() {} });
+    const transform = await createTransform({
+      name: 's',
+      config: { from, to, steps, folder },
+      topics,
+      schemas,
+      controls,
+      warn,
+    });
     onTestFinished(() => transform.close());
     /** For each record, its outputs as JSON, or the step that failed it and why. */
     const show = async (records: readonly StoredRecord[]) =>

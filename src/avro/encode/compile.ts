@@ -1,5 +1,5 @@
 import { defaultBytes } from '../default-value.ts';
-import { describeType, type Field, type RecordSchema, type Schema, type UnionSchema } from '../schema.ts';
+import { allowsNull, describeType, type Field, type RecordSchema, type Schema, type UnionSchema } from '../schema.ts';
 import { DURATION_PARTS, withIndex } from './branch.ts';
 import { arrayEncoder, mapEncoder } from './collections.ts';
 import type { ValueEncoder } from './faults.ts';
@@ -108,10 +108,6 @@ export class EncoderCompiler {
   }
 }
 
-export function mayBeAbsent(field: Field): boolean {
-  return typeof whenAbsent(field) !== 'string';
-}
-
 function whenAbsent(field: Field): Uint8Array | string {
   const hasDefault = field.default !== undefined;
   const bytes = hasDefault ? defaultBytes(field) : nullBytes(field);
@@ -120,9 +116,7 @@ function whenAbsent(field: Field): Uint8Array | string {
 }
 
 function nullBytes(field: Field): Uint8Array | undefined {
-  const { schema } = field;
-  const allowsNull = (schema.type === 'union' ? schema.branches : [schema]).some(({ type }) => type === 'null');
-  return allowsNull ? defaultBytes({ ...field, default: null }) : undefined;
+  return allowsNull(field.schema) ? defaultBytes({ ...field, default: null }) : undefined;
 }
 
 function durationEncoder(): ValueEncoder {

@@ -5,7 +5,6 @@ import { takeText } from '../../avro/runtime/memory.ts';
 import type { AlertEvent } from '../../client/quality-types.ts';
 import type { ReadOptions } from '../../log/log.ts';
 import { recordOf } from '../../log/record.ts';
-import { DEFAULT_REGISTRY_TOPIC } from '../../registry/registry.ts';
 import { framed } from '../../serde/framing.ts';
 import { JsonDecoders } from '../../topics/read/json-decoders.ts';
 import { MessageDecoders, valueFrame } from '../../topics/read/messages.ts';
@@ -34,10 +33,6 @@ const RETENTION_MS = 90 * 86_400_000;
 export interface StoredEvent {
   readonly offset: number;
   readonly event: AlertEvent;
-}
-
-export function alertsTopicOf(registryTopic: string): string {
-  return registryTopic === DEFAULT_REGISTRY_TOPIC ? 'headgate.alerts' : `headgate.alerts.${registryTopic}`;
 }
 
 /** The topic of events. It and its subject come to be with the first one. */

@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { AlertEvent, QualityRuleStatus } from '../../client/quality-types.ts';
+import { alertsTopicOf } from '../../registry/own-topics.ts';
 import { valueSubjects } from '../../topics/subjects.ts';
 import type { TopicConfig } from '../../topics/topic-config.ts';
 import { Rule } from '../quality/rule.ts';
 import { type RuleConfig, stagesPausedBy } from '../quality/rule-config.ts';
 import { RULE_FAILURE_PREFIX, RuleWatch, type RuleWatchOptions } from '../quality/rule-watch.ts';
 import { AlertBook, idOf, type NewVersion } from './alert-book.ts';
-import { AlertTopic, alertsTopicOf } from './alert-topic.ts';
+import { AlertTopic } from './alert-topic.ts';
 import type { AlertsConfig } from './alerts-config.ts';
 import { repeat, rest, type Surroundings } from './background.ts';
 import { millisOf } from './duration.ts';

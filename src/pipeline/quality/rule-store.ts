@@ -1,7 +1,7 @@
 import type { QualityPoint } from '../../client/quality-types.ts';
 import type { Log } from '../../log/log.ts';
 import { recordOf, valueBytes } from '../../log/record.ts';
-import { DEFAULT_REGISTRY_TOPIC } from '../../registry/registry.ts';
+import { DEFAULT_REGISTRY_TOPIC } from '../../registry/own-topics.ts';
 import { inFormat } from '../alerting/background.ts';
 import type { History, Rule } from './rule.ts';
 

@@ -25,6 +25,7 @@ export class StageControls {
   readonly #failures: ControlTable<Readonly<Record<number, string>>>;
   /** The source partitions in which a stage has had a position. */
   readonly #begun: ControlTable<true>;
+  readonly #maskedKeys: ControlTable<true>;
   #change = new AbortController();
   #gist = '';
 
@@ -34,6 +35,7 @@ export class StageControls {
     this.#orders = control.table('stage-orders');
     this.#failures = control.table('stage-failures');
     this.#begun = control.table('stage-begun');
+    this.#maskedKeys = control.table('stage-masked-keys');
     control.watch((table, key) => {
       if (key === name && table.startsWith('stage-')) this.#heed();
     });
@@ -83,6 +85,14 @@ export class StageControls {
 
   async markBegun(topic: string, partition: number): Promise<void> {
     if (!this.hasBegun(topic, partition)) await this.#begun.update(`${this.#name}/${topic}/${partition}`, () => true);
+  }
+
+  get hasMaskedKeys(): boolean {
+    return this.#maskedKeys.entries.has(this.#name);
+  }
+
+  async markMaskedKeys(): Promise<void> {
+    if (!this.hasMaskedKeys) await this.#maskedKeys.update(this.#name, () => true);
   }
 
   /** With no reason, the partition works again. */

@@ -1,7 +1,7 @@
 import { topicNameFault } from '../../log/topic-name.ts';
+import type { OwnTopics } from '../../registry/own-topics.ts';
 import { deadTopicOf, marksTopicOf, nameBehindDeadTopic } from '../../topics/dead-letters/letter.ts';
-import type { TopicConfig } from '../../topics/topic-config.ts';
-import { isReservedName, type OwnTopics } from '../../topics/topics.ts';
+import { isReservedName, type TopicConfig } from '../../topics/topic-config.ts';
 import type { ConfigMistake } from '../config-mistake.ts';
 import type { StageConfig } from '../stage-config.ts';
 import { keyMaskFault } from '../steps/key-mask.ts';

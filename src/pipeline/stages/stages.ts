@@ -39,16 +39,16 @@ export class Stages {
     const { log, topics, schemas, control, alerts, secretVariables, warn } = this.#options;
     for (const [name, config] of Object.entries(this.#options.config)) {
       const fit = new SchemaFit(groupOf(name), config, this.#options);
+      const controls = new StageControls(name, control, alerts);
       const build = async (): Promise<Transform> => {
         topics.admit(config.from);
         topics.admitWrites(config.to);
         await fit.require().catch(unlessOutage);
-        return createTransform({ name, config, topics, schemas, secretVariables, warn });
+        return createTransform({ name, config, topics, schemas, controls, secretVariables, warn });
       };
       const transform = await build().catch((cause: Error) => {
         throw new Error(`The stage ${name} cannot start. ${cause.message}`, { cause });
       });
-      const controls = new StageControls(name, control, alerts);
       const state = { totals: { in: 0, out: 0, failed: 0 }, outages: new Map() };
       this.#stages.set(name, { name, config, transform, fit, controls, log, topics, control, warn, ...state });
     }

@@ -1,5 +1,5 @@
 import { fieldNamed } from '../../avro/decode/field-path.ts';
-import { mayBeAbsent } from '../../avro/encode/compile.ts';
+import { mayBeAbsent } from '../../avro/default-value.ts';
 import { nearest } from '../../avro/nearest.ts';
 import { parseSchema } from '../../avro/parse.ts';
 import { branchesOf, describeType, type RecordSchema, type Schema } from '../../avro/schema.ts';

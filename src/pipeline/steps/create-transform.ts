@@ -11,7 +11,7 @@ import { Placement } from '../../topics/write/placement.ts';
 import type { TopicWriter } from '../../topics/write/topic-writer.ts';
 import type { Origin, RecordFailure, Trace, Transform, TransformResult } from '../transform.ts';
 import { Batch, type Course, type Step, type Watcher } from './batch.ts';
-import { KeyMasks } from './key-mask.ts';
+import { KeyMasks, UNKNOWN_KEY } from './key-mask.ts';
 import { closeSteps, openSteps, type StepContext } from './open-steps.ts';
 import { remover } from './paths.ts';
 import { type Reading, Source } from './source.ts';
@@ -21,6 +21,8 @@ import { leftOutPaths } from './versions.ts';
 export interface TransformOptions extends StepContext {
   readonly topics: Topics;
   readonly schemas: SchemaSource;
+  /** Remembers, for all nodes, that a key was found to hold a masked value. */
+  readonly controls: { readonly hasMaskedKeys: boolean; markMaskedKeys(): Promise<void> };
 }
 
 /** Few enough that what the steps allocate is garbage before a collection has to move it. */
@@ -122,7 +124,7 @@ class StepTransform implements Transform {
       watch,
       signal,
     });
-    const outputs = await batch.run();
+    const outputs = await this.#judgeTombstones(await batch.run(), writer);
     let encoded = await encodeAll(outputs, binding);
     // Another node may just have registered the version that takes them.
     const latest = encoded.some(Array.isArray) ? await writer.binding(true) : binding;
@@ -150,6 +152,15 @@ class StepTransform implements Transform {
       indexes: failures.size === 0 ? indexes : indexes.filter((index) => !failures.has(index)),
       partitionCount: info.partitions,
     };
+  }
+
+  /** A tombstone has no value to compare with its key, so it passes only while no other key has held a masked one. */
+  async #judgeTombstones(outputs: Output[], { isDryRun }: TopicWriter): Promise<Output[]> {
+    const { controls } = this.#options;
+    if (!this.#keyMasks.goByValue) return outputs;
+    if (!controls.hasMaskedKeys && outputs.every(({ keyMask }) => keyMask === undefined)) return outputs;
+    if (!isDryRun) await controls.markMaskedKeys();
+    return outputs.map((output) => (output.input.isTombstone ? { ...output, keyMask: UNKNOWN_KEY } : output));
   }
 
   #aim({ values }: Binding): Pick<Course, 'target' | 'finish'> {

@@ -26,8 +26,8 @@ const NEEDS_HASH = 'the mask needs keyEnv, as it hides the key too, and keys mus
 const UNHASHED_KEY = refusal(
   'The key holds a masked value. Give the mask a keyEnv, so that the key is hashed, or "recordKey: keep".',
 );
-const UNKNOWN_KEY = refusal(
-  "A tombstone's key may hold a masked value. Give the source topic a key field, or the mask a recordKey: hash or keep.",
+export const UNKNOWN_KEY = refusal(
+  "Keys of this stage have held masked values, and a tombstone's may too. Give the mask a recordKey: hash or keep.",
 );
 
 /** Decides which keys would give a masked value away. Those get the mask's hash. */
@@ -59,10 +59,14 @@ export class KeyMasks {
     };
   }
 
+  /** Whether it takes a record's value to tell if its key is hashed. */
+  get goByValue(): boolean {
+    return this.#always === undefined && this.#guards.length > 0;
+  }
+
   /** `output` is what the steps made of the input. A tombstone has none. */
   of(input: Input, output: Datum | undefined): KeyMask | undefined {
-    if (this.#always || this.#guards.length === 0 || input.stored.keyStart === NULL_SPAN) return this.#always;
-    if (output === undefined) return this.#keyField === undefined ? UNKNOWN_KEY : undefined;
+    if (!this.goByValue || output === undefined || input.stored.keyStart === NULL_SPAN) return this.#always;
     const parts = folded(scalarsOfKey(input.key()));
     const isInKey = (text: string): boolean =>
       parts.some((part) => part === text || (text.length >= MIN_CONTAINED_LENGTH && part.includes(text)));
