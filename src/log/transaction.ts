@@ -36,8 +36,9 @@ export interface Claim {
   /**
    * Stores the records, in topics that exist, and the group's next offset: all or nothing, durable and readable once it
    * resolves. Commits run in the order of the calls, so the next can be made at once; it fails if this one does.
+   * A holder that reads nothing gives no offset, which saves Kafka two requests.
    */
-  commit(output: readonly TopicWrites[], nextOffset: number, postscript?: Postscript): Promise<void>;
+  commit(output: readonly TopicWrites[], nextOffset: number | undefined, postscript?: Postscript): Promise<void>;
   /** Waits for the commits that were made. Later ones fail with `closed`. It never rejects. */
   release(): Promise<void>;
 }
@@ -56,16 +57,34 @@ export function claimOf(offset: number | undefined, transact: Claim['commit']): 
   };
 }
 
+/** Joins all writes to each partition, as every further batch costs a round trip. */
+export function joinWrites(output: readonly TopicWrites[]): (PartitionWrite & TopicPartition)[] {
+  const joined = new Map<string, TopicPartition & { records: LogRecord[] }>();
+  for (const { topic, writes } of output) {
+    for (const { partition, records } of writes) {
+      const key = partitionKey({ topic, partition });
+      const write = joined.get(key) ?? { topic, partition, records: [] };
+      for (const record of records) write.records.push(record);
+      if (records.length > 0) joined.set(key, write);
+    }
+  }
+  return [...joined.values()];
+}
+
+export function partitionKey({ topic, partition }: TopicPartition): string {
+  return `${topic}:${partition}`;
+}
+
 /** Shares out the batches, which are in order within each partition, among the writes that they were made of. */
 export function outcomesOf(output: readonly TopicWrites[], batches: readonly StoredBatch[]): AppendOutcome[][] {
   const unused = new Map<string, { firstOffset: number; count: number }[]>();
   for (const { topic, partition, firstOffset, count } of batches) {
-    const key = `${topic}:${partition}`;
+    const key = partitionKey({ topic, partition });
     unused.get(key)?.push({ firstOffset, count }) ?? unused.set(key, [{ firstOffset, count }]);
   }
   return output.map(({ topic, writes }) =>
     writes.flatMap(({ partition, records }) => {
-      const runs = unused.get(`${topic}:${partition}`) ?? [];
+      const runs = unused.get(partitionKey({ topic, partition })) ?? [];
       const outcomes: AppendOutcome[] = [];
       for (let index = 0; index < records.length; ) {
         const [run] = runs;

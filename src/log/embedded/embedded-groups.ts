@@ -7,6 +7,7 @@ import {
   type ClaimOptions,
   claimFenced,
   claimOf,
+  joinWrites,
   outcomesOf,
   type Postscript,
   type TopicWrites,
@@ -97,7 +98,8 @@ export class EmbeddedGroups implements Groups {
       return claimOf(offset, (output, nextOffset, postscript) =>
         this.#host.whileOpen(() => {
           if (this.#claims.get(key) !== token) throw claimFenced(options);
-          return this.#transact(output, group, [{ topic, partition, offset: nextOffset }], postscript);
+          const offsets = nextOffset === undefined ? [] : [{ topic, partition, offset: nextOffset }];
+          return this.#transact(output, group, offsets, postscript);
         }),
       );
     });
@@ -110,13 +112,10 @@ export class EmbeddedGroups implements Groups {
     postscript?: Postscript,
   ): Promise<void> {
     checkOffsets(offsets);
-    const batches = output.flatMap(({ topic, writes }) =>
-      writes.flatMap(({ partition: index, records }) => {
-        if (records.length === 0) return [];
-        const partition = this.#host.partitionFor(topic, index, records);
-        return splitIntoBatches(records, partition.maxBatchBytes).map((batch) => ({ topic, index, partition, batch }));
-      }),
-    );
+    const batches = joinWrites(output).flatMap(({ topic, partition: index, records }) => {
+      const partition = this.#host.partitionFor(topic, index, records);
+      return splitIntoBatches(records, partition.maxBatchBytes).map((batch) => ({ topic, index, partition, batch }));
+    });
     const last = postscript ? [this.#host.partitionFor(postscript.topic, 0)] : [];
     const write = (): void => {
       const stored = batches.map(({ topic, index, partition, batch }) => ({

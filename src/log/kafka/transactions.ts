@@ -10,8 +10,10 @@ import {
   type ClaimOptions,
   claimFenced,
   claimOf,
+  joinWrites,
   outcomesOf,
   type Postscript,
+  partitionKey,
   type StoredBatch,
   type TopicWrites,
 } from '../transaction.ts';
@@ -95,16 +97,18 @@ class TransactionalProducer {
     );
   }
 
-  async transact(output: readonly TopicWrites[], offset: number, postscript?: Postscript): Promise<void> {
+  async transact(output: readonly TopicWrites[], offset: number | undefined, postscript?: Postscript): Promise<void> {
     if (this.#spoiled) throw this.#spoiled;
-    checkOffsets([{ ...this.#input, offset }]);
+    if (offset !== undefined) checkOffsets([{ ...this.#input, offset }]);
     const targets = await this.#pack(output);
     try {
       const partitions = postscript ? [...targets, { topic: postscript.topic, partition: 0 }] : targets;
       const topics = byTopic(partitions, ({ partition }) => partition);
       if (topics.length > 0) await this.#step('AddPartitionsToTxn', { topics });
+      // While a part is being added, a broker refuses the batches of the others.
+      if (offset !== undefined) await this.#step('AddOffsetsToTxn', { groupId: this.#input.group });
       const sends = targets.map((target) => this.#sendBatches(target));
-      const steps = [this.#sendOffset(offset), ...sends];
+      const steps = [offset === undefined ? undefined : this.#sendOffset(offset), ...sends];
       // A failure waits for the other steps, so that none comes after the abort.
       await Promise.allSettled(steps);
       await Promise.all(steps);
@@ -127,28 +131,24 @@ class TransactionalProducer {
 
   async #pack(output: readonly TopicWrites[]): Promise<Target[]> {
     const { sending } = this.#context;
-    const targets = new Map<string, Target>();
-    for (const { topic, writes } of output) {
-      const filled = writes.filter(({ records }) => records.length > 0);
-      if (filled.length === 0) continue;
+    const writes = joinWrites(output);
+    const targets: Target[] = [];
+    for (const { topic, partitions } of byTopic(writes, (write) => write)) {
       const maxBatchBytes = await sending.cluster.retrying(topic, async () => {
-        for (const { partition } of filled) await sending.cluster.leadersWith(topic, partition);
+        for (const { partition } of partitions) await sending.cluster.leadersWith(topic, partition);
         return sending.maxBatchBytes(topic);
       });
-      for (const { partition, records } of filled) {
-        const key = keyOf({ topic, partition });
-        const batches = (targets.get(key)?.batches ?? []).concat(splitIntoBatches(records, maxBatchBytes));
-        targets.set(key, { topic, partition, batches });
+      for (const { partition, records } of partitions) {
+        targets.push({ topic, partition, batches: splitIntoBatches(records, maxBatchBytes) });
       }
     }
-    return [...targets.values()];
+    return targets;
   }
 
-  async #sendOffset(offset: number): Promise<void> {
+  #sendOffset(offset: number): Promise<void> {
     const { group: groupId, topic, partition } = this.#input;
-    await this.#step('AddOffsetsToTxn', { groupId });
     const request = { groupId, topics: [{ topic, partitions: [{ partition, offset }] }] };
-    await this.#step('TxnOffsetCommit', request, this.#context.groups.coordinators, groupId);
+    return this.#step('TxnOffsetCommit', request, this.#context.groups.coordinators, groupId);
   }
 
   async #sendBatches(target: Target): Promise<StoredBatch[]> {
@@ -157,7 +157,7 @@ class TransactionalProducer {
     const { producerId, producerEpoch: epoch } = this.#producer;
     const stored: StoredBatch[] = [];
     for (const records of batches) {
-      const baseSequence = this.#sequences.get(keyOf(target)) ?? 0;
+      const baseSequence = this.#sequences.get(partitionKey(target)) ?? 0;
       const producer = { id: BigInt(producerId), epoch, baseSequence, transactional: true };
       let bytes: Buffer | undefined;
       const firstOffset = await sending.cluster.retrying(topic, async (signal) => {
@@ -173,7 +173,7 @@ class TransactionalProducer {
         sending.forgetLimit(topic);
         throw new LogError('rejected', errorOf(reply.errorCode, topic).message);
       });
-      this.#sequences.set(keyOf(target), (baseSequence + records.length) % SEQUENCES);
+      this.#sequences.set(partitionKey(target), (baseSequence + records.length) % SEQUENCES);
       stored.push({ topic, partition, firstOffset, count: records.length });
     }
     return stored;
@@ -216,8 +216,4 @@ function firstError({ errorCode = CODE.none, errors = [], topics = [] }: StepRep
   const partitions = [...errors.flatMap((each) => each.partitionErrors), ...topics.flatMap((each) => each.partitions)];
   const failed = partitions.filter((each) => each.errorCode !== CODE.none);
   return failed.find((each) => each.errorCode !== CODE.operationNotAttempted) ?? failed[0] ?? { errorCode };
-}
-
-function keyOf({ topic, partition }: TopicPartition): string {
-  return `${topic}:${partition}`;
 }

@@ -9,7 +9,6 @@ import {
 import type { PartitionOffset } from '../../log/group.ts';
 import { type Log, LogError, type OffsetRange, type ReadOptions, type ReadResult } from '../../log/log.ts';
 import { offsetsOf, type Position } from '../read/positions.ts';
-import { WRITER_GROUP_PREFIX } from '../retries/keyed-writes.ts';
 import { TopicError } from '../topic-error.ts';
 import type { Topics } from '../topics.ts';
 import { type MemberSignal, MemberSignals } from './member-signals.ts';
@@ -106,10 +105,7 @@ export class ConsumerGroups {
       const topics = (await this.#log.groups.topicsOf(group)).filter((topic) => open.has(topic)).sort();
       return { group, topics: await pMap(topics, (topic) => this.progress({ group, topic }), { concurrency: 1 }) };
     };
-    const named = groups.filter(
-      (group) =>
-        groupNameFault(group) === undefined && !LOCK_GROUP.test(group) && !group.startsWith(WRITER_GROUP_PREFIX),
-    );
+    const named = groups.filter((group) => groupNameFault(group) === undefined && !LOCK_GROUP.test(group));
     return pMap(named, describe, { concurrency: GROUPS_AT_ONCE });
   }
 

@@ -36,7 +36,7 @@ interface Identity {
 }
 
 /** Such groups only name claims, and read nothing. */
-export const WRITER_GROUP_PREFIX = 'headgate.writes.';
+const WRITER_GROUP_PREFIX = 'headgate.writes.';
 /** Topics are spread over this many claims, so that a slow one holds up few others. */
 const LANES = 8;
 /** A claim takes one of these names at random, and another if it is fenced. So restarts leave a bounded number behind. */

@@ -9,21 +9,23 @@ import type { Intent } from './intents.ts';
 export interface KeptReceipt extends Entry {
   /** A hash of the request. */
   readonly request: string;
-  /** Deflated, as it can list a place for each record. */
-  readonly receipt: string;
+  /** Deflated where it is long, as it can list a place for each record. */
+  readonly receipt: Receipt | string;
 }
 
 /** How long a try may run before a duplicate ends it, and with it the transaction that it shares with others. */
 const PATIENCE_MS = 1000;
 const READ_DEADLINE_MS = 20_000;
+const LONGEST_PLAIN_RECEIPT = 2048;
 
 export function receiptRecord(id: Buffer, at: number, request: string, receipt: Receipt): LogRecord {
-  const packed = deflateRawSync(JSON.stringify(receipt), { level: 1 }).toString('base64');
+  const json = JSON.stringify(receipt);
+  const packed = json.length > LONGEST_PLAIN_RECEIPT ? deflateRawSync(json, { level: 1 }).toString('base64') : receipt;
   return entryRecord<KeptReceipt>(id, { at, request, receipt: packed });
 }
 
 export function receiptOf({ receipt }: KeptReceipt): Receipt {
-  return JSON.parse(String(inflateRawSync(Buffer.from(receipt, 'base64'))));
+  return typeof receipt === 'string' ? JSON.parse(String(inflateRawSync(Buffer.from(receipt, 'base64')))) : receipt;
 }
 
 /** The receipt that one of these tries stored. If there is none, none of them can store one any more. */

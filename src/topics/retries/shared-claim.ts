@@ -61,7 +61,7 @@ export class SharedClaim {
     };
     try {
       const output = shares.flatMap((share) => share.output);
-      await this.#claim.commit(output, 0, { topic: this.#receiptsTopic, records });
+      await this.#claim.commit(output, undefined, { topic: this.#receiptsTopic, records });
       for (const { resolve } of shares) resolve();
     } catch (caught) {
       const error = caught as LogError;
