@@ -1,17 +1,14 @@
 import { dirname, resolve } from 'node:path';
-import { Ajv, type ErrorObject } from 'ajv';
+import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { nearest } from '../avro/nearest.ts';
 import { topicNameFault } from '../log/topic-name.ts';
 import { alertsMistakes } from '../pipeline/alerting/alerts-config.ts';
 import type { ConfigMistake } from '../pipeline/config-mistake.ts';
 import { qualityMistakes } from '../pipeline/quality/rule-config.ts';
-import { stageMistakes } from '../pipeline/stages/stage-mistakes.ts';
-import { ruleFault } from '../topics/cel/rules.ts';
+import { type OwnTopics, ownTopicsOf } from '../registry/own-topics.ts';
 import type { TopicConfig } from '../topics/topic-config.ts';
-import type { OwnTopics } from '../topics/topics.ts';
 import { CONFIG_SCHEMA } from './config-schema.ts';
-import { ownTopicsOf } from './own-topics.ts';
 import { readText } from './read-text.ts';
 import { parseBrokers, type Settings } from './settings.ts';
 
@@ -40,8 +37,14 @@ export async function loadConfig(file: string): Promise<Settings> {
   const [syntax] = [...document.errors, ...document.warnings];
   if (syntax) throw errorAt(syntax.pos[0], syntax.message);
   const config: unknown = document.toJS() ?? {};
-  const ajv = new Ajv({ verbose: true, allowUnionTypes: true, validateSchema: false });
-  if (!ajv.validate<ConfigFile>(CONFIG_SCHEMA, config)) throw errorOf(explain((ajv.errors as ErrorObject[])[0]));
+  const ajv = new Ajv({
+    verbose: true,
+    allowUnionTypes: true,
+    validateSchema: false,
+    meta: false,
+    code: { optimize: false },
+  });
+  if (!ajv.validate<ConfigFile>(schemaFor(config), config)) throw errorOf(explain((ajv.errors as ErrorObject[])[0]));
 
   const kafka = config.kafka === undefined ? undefined : parseBrokers(String(config.kafka));
   if (config.kafka !== undefined && !kafka) {
@@ -53,9 +56,10 @@ export async function loadConfig(file: string): Promise<Settings> {
     Object.entries(config.stages ?? {}).map(([name, stage]) => [name, { ...stage, folder }]),
   );
   const own = ownTopicsOf(config.registryTopic);
+  // Steps and rules bring in CEL and the codecs, which a config without them need not wait for.
   const [mistake] = [
-    ...topicMistakes(topics, own),
-    ...stageMistakes(stages, topics, own),
+    ...(await topicMistakes(topics, own)),
+    ...(config.stages ? (await import('../pipeline/stages/stage-mistakes.ts')).stageMistakes(stages, topics, own) : []),
     ...alertsMistakes(config.alerts ?? {}),
     ...qualityMistakes(config.quality ?? {}, stages),
   ];
@@ -83,14 +87,27 @@ export async function loadConfig(file: string): Promise<Settings> {
   };
 }
 
-function* topicMistakes(topics: Record<string, TopicConfig>, { reserved }: OwnTopics): Iterable<ConfigMistake> {
+/** Compiling the whole schema takes longer than most commands do, so the keys that this file lacks get none. */
+function schemaFor(config: unknown): SchemaObject {
+  const properties = Object.entries(CONFIG_SCHEMA.properties).map(([key, schema]) => [
+    key,
+    key in Object(config) ? schema : true,
+  ]);
+  return { ...CONFIG_SCHEMA, properties: Object.fromEntries(properties) };
+}
+
+async function topicMistakes(topics: Record<string, TopicConfig>, { reserved }: OwnTopics): Promise<ConfigMistake[]> {
+  const mistakes: ConfigMistake[] = [];
   for (const [name, { rules = [] }] of Object.entries(topics)) {
     const reason = reserved.includes(name) ? `the registry keeps its state in ${name}` : topicNameFault(name);
-    if (reason) yield { keys: ['topics', name], reason };
-    for (const [index, fault] of rules.map(ruleFault).entries()) {
-      if (fault) yield { keys: ['topics', name, 'rules', String(index)], reason: `this rule cannot be used: ${fault}` };
+    if (reason) mistakes.push({ keys: ['topics', name], reason });
+    for (const [index, rule] of rules.entries()) {
+      const fault = (await import('../topics/cel/rules.ts')).ruleFault(rule);
+      if (fault)
+        mistakes.push({ keys: ['topics', name, 'rules', String(index)], reason: `this rule cannot be used: ${fault}` });
     }
   }
+  return mistakes;
 }
 
 function explain({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): ConfigMistake {

@@ -1,8 +1,7 @@
 import type { SchemaObject } from 'ajv';
 import { COMPATIBILITY_LEVELS } from '../evolution/levels.ts';
 import { RULES } from '../evolution/rules.ts';
-import { accessSchemas } from '../http/access/access-config.ts';
-import { GRANT_FORM, GRANT_HELP } from '../http/access/grants.ts';
+import { ACCESS_SCHEMAS } from '../http/access/access-config.ts';
 import { LIMITS_SCHEMA } from '../http/limits/limits-config.ts';
 import { COMPRESSIONS } from '../log/compression.ts';
 import { SASL_MECHANISMS } from '../log/kafka/options.ts';
@@ -86,7 +85,7 @@ export const CONFIG_SCHEMA: SchemaObject = {
     registry: TEXT,
     registryTopic: TEXT,
     limits: LIMITS_SCHEMA,
-    ...accessSchemas({ pattern: GRANT_FORM.source, description: GRANT_HELP }),
+    ...ACCESS_SCHEMAS,
     check: CHECK,
     alerts: ALERTS_SCHEMA,
     quality: QUALITY_SCHEMA,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import pRetry from 'p-retry';
-import { GRANT_FORM, GRANT_HELP } from '../http/access/grants.ts';
+import { GRANT_FORM, GRANT_HELP } from '../http/access/access-config.ts';
 import { KEY_NAME, keyFileText, newKey, readKeyFile, type StoredKey } from '../http/access/key-file.ts';
 import type { KeyFlags } from './key-commands.ts';
 import { replaceFile } from './replace-file.ts';

@@ -16,8 +16,9 @@ import { groupOf } from '../pipeline/stages/stage.ts';
 import { Stages } from '../pipeline/stages/stages.ts';
 import { secretVariables } from '../pipeline/steps/command-environment.ts';
 import { Consumers } from '../registry/consumers.ts';
-import { ControlStore, controlTopicOf } from '../registry/control-store.ts';
-import { DEFAULT_REGISTRY_TOPIC, Registry } from '../registry/registry.ts';
+import { ControlStore } from '../registry/control-store.ts';
+import { controlTopicOf, DEFAULT_REGISTRY_TOPIC, ownTopicsOf } from '../registry/own-topics.ts';
+import { Registry } from '../registry/registry.ts';
 import type { RemoteRegistry } from '../registry/remote/remote-registry.ts';
 import type { SchemaFile } from '../registry/schema-files.ts';
 import { loadSchemaFiles, registerSchemaFiles } from '../registry/schema-folder.ts';
@@ -26,7 +27,6 @@ import { KeyedWrites } from '../topics/retries/keyed-writes.ts';
 import { Topics } from '../topics/topics.ts';
 import { registryCredentials } from './client-options.ts';
 import { kafkaSecurity } from './kafka-security.ts';
-import { ownTopicsOf } from './own-topics.ts';
 import { DEFAULTS, type Settings } from './settings.ts';
 
 /** For requests under way. It is longer than a write's default deadline, so that each write gets its answer. */

@@ -1,6 +1,5 @@
 import type { Log } from '../log/log.ts';
 import { type Authored, CommandLog } from './command-log.ts';
-import { DEFAULT_REGISTRY_TOPIC } from './registry.ts';
 
 const CONTROL_FORMAT = 1;
 /** The others are the server's own bookkeeping, which changes too often to keep. */
@@ -23,11 +22,6 @@ export interface ControlTable<Value> {
     change: (current: Value | undefined) => Value | undefined,
     by?: string,
   ): Promise<Value | undefined>;
-}
-
-/** Servers that share a registry share their control state too. */
-export function controlTopicOf(registryTopic: string): string {
-  return registryTopic === DEFAULT_REGISTRY_TOPIC ? '_headgate.control' : `${registryTopic}.control`;
 }
 
 /** Small state that all nodes share and that is not the registry's, as tables in a topic of commands. */

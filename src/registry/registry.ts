@@ -4,6 +4,7 @@ import { Catalog, type CheckOptions } from './catalog.ts';
 import { type Authored, CommandLog, type Decision } from './command-log.ts';
 import { COMMAND_FORMAT, type Command, type Config, type Mode } from './commands.ts';
 import { deleteContext, deleteSubject, deleteVersion } from './deletion.ts';
+import { DEFAULT_REGISTRY_TOPIC } from './own-topics.ts';
 import { Proposal } from './proposal.ts';
 import { type Registered, register } from './registration.ts';
 import { RegistryError, schemaNotFound } from './registry-error.ts';
@@ -13,8 +14,6 @@ import { type ConfigPatch, deleteConfig, deleteMode, setMode, updateConfig } fro
 import { type EffectiveConfig, subjectBehind } from './scopes.ts';
 import { isLive, RegistryState, type StoredSchema, type StoredVersion } from './state.ts';
 import { contextNamed, DEFAULT_CONTEXT, isQualified, qualified } from './subject-name.ts';
-
-export const DEFAULT_REGISTRY_TOPIC = '_headgate.registry';
 
 export interface RegistryOptions {
   readonly log: Log;

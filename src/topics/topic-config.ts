@@ -1,3 +1,4 @@
+import { isMarksTopic } from './dead-letters/letter.ts';
 import type { SubjectStrategy } from './subjects.ts';
 
 export const ON_INVALID = ['refuse', 'dead-letter'] as const;
@@ -26,4 +27,9 @@ export interface TopicConfig {
   readonly retentionMs?: number;
   /** Per partition. */
   readonly retentionBytes?: number;
+}
+
+/** Whether the name is kept for the state of Kafka or of a server, whatever the server's settings. */
+export function isReservedName(topic: string): boolean {
+  return isMarksTopic(topic) || /^(__|_headgate\.|_schemas$)/.test(topic);
 }

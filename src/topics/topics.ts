@@ -5,8 +5,8 @@ import type { SampleReport } from '../client/check-types.ts';
 import type { Log, TopicInfo } from '../log/log.ts';
 import type { Header } from '../log/record.ts';
 import { topicNameFault } from '../log/topic-name.ts';
+import type { OwnTopics } from '../registry/own-topics.ts';
 import type { SchemaSource } from '../registry/schema-source.ts';
-import { isMarksTopic } from './dead-letters/letter.ts';
 import { LetterBoxes } from './dead-letters/letter-box.ts';
 import { type DecodedMessage, type DecodeOptions, decodeMessage, type MessageOptions } from './read/decode-message.ts';
 import { JsonDecoders } from './read/json-decoders.ts';
@@ -14,20 +14,13 @@ import { linesOf } from './read/lines.ts';
 import { openPages, type RangeOptions } from './read/pages.ts';
 import { sampleTopic } from './read/sample.ts';
 import { keySubject, requireVersions, schemaOfAll, useOfSubject, valueSubjects } from './subjects.ts';
-import type { TopicConfig } from './topic-config.ts';
+import { isReservedName, type TopicConfig } from './topic-config.ts';
 import { TopicError } from './topic-error.ts';
 import { Bindings } from './write/bindings.ts';
 import { KnownTopic } from './write/known-topic.ts';
 import { PartWriter } from './write/part-writer.ts';
 import { TopicWriter, type WriteOptions, type WriterContext } from './write/topic-writer.ts';
 import { WriteCounts } from './write/write-counts.ts';
-
-export interface OwnTopics {
-  /** Topics that hold the server's own state. */
-  readonly reserved: readonly string[];
-  /** Topics that anyone may read, and only the server writes. */
-  readonly readOnly?: readonly string[];
-}
 
 export interface TopicsOptions extends OwnTopics {
   readonly log: Log;
@@ -42,11 +35,6 @@ export interface ReadOptions extends RangeOptions, DecodeOptions {
 export type InputChoice = Pick<WriteOptions, 'version' | 'type'>;
 
 const MAX_KNOWN_TOPICS = 10_000;
-
-/** Whether the name is kept for the state of Kafka or of a server, whatever the server's settings. */
-export function isReservedName(topic: string): boolean {
-  return isMarksTopic(topic) || /^(__|_headgate\.|_schemas$)/.test(topic);
-}
 
 /** Typed records on the log's topics. */
 export class Topics {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openEmbeddedLog } from '../../src/log/embedded/embedded-log.ts';
-import { DEFAULT_REGISTRY_TOPIC } from '../../src/registry/registry.ts';
+import { DEFAULT_REGISTRY_TOPIC } from '../../src/registry/own-topics.ts';
 import { loadSchemaFiles } from '../../src/registry/schema-folder.ts';
 import { startTestServer } from '../support/server.ts';
 import { tempFolder } from '../support/temp-folder.ts';

@@ -22,6 +22,10 @@ export interface AccessConfig {
   readonly tlsKey?: string;
 }
 
+export const RIGHTS = ['describe', 'read', 'write', 'schema-write', 'admin'] as const;
+export const GRANT_FORM = new RegExp(`^(${RIGHTS.join('|')}):(?=.)([^*\\s,]*)(\\*?)$`);
+export const GRANT_HELP = `right:name or right:prefix*, where the right is one of ${RIGHTS.join(', ')}`;
+
 export const HOST_FORM = { pattern: '^[\\w.-]+$', description: 'a host name, with no scheme or port' };
 export const ORIGIN_FORM = {
   pattern: '^https?://[^/*\\s?#@]+/?$',
@@ -33,26 +37,26 @@ export const PROVIDER_URL = {
   description: 'an https URL, or an http one on loopback',
 };
 
-export function accessSchemas(grant: SchemaObject): Record<keyof AccessConfig, SchemaObject> {
-  const text = { type: 'string', minLength: 1 };
-  return {
-    keys: text,
-    open: { type: 'boolean' },
-    allowedHosts: { type: 'array', items: { type: 'string', ...HOST_FORM } },
-    allowedOrigins: { type: 'array', items: { type: 'string', ...ORIGIN_FORM } },
-    tlsCert: text,
-    tlsKey: text,
-    oidc: {
-      type: 'object',
-      additionalProperties: false,
-      required: ['issuer', 'audience'],
-      properties: {
-        issuer: { type: 'string', ...PROVIDER_URL },
-        audience: text,
-        jwksUrl: { type: 'string', ...PROVIDER_URL },
-        claim: text,
-        roles: { type: 'object', additionalProperties: { type: 'array', items: { type: 'string', ...grant } } },
-      },
+const TEXT = { type: 'string', minLength: 1 };
+const GRANT = { type: 'string', pattern: GRANT_FORM.source, description: GRANT_HELP };
+
+export const ACCESS_SCHEMAS: Record<keyof AccessConfig, SchemaObject> = {
+  keys: TEXT,
+  open: { type: 'boolean' },
+  allowedHosts: { type: 'array', items: { type: 'string', ...HOST_FORM } },
+  allowedOrigins: { type: 'array', items: { type: 'string', ...ORIGIN_FORM } },
+  tlsCert: TEXT,
+  tlsKey: TEXT,
+  oidc: {
+    type: 'object',
+    additionalProperties: false,
+    required: ['issuer', 'audience'],
+    properties: {
+      issuer: { type: 'string', ...PROVIDER_URL },
+      audience: TEXT,
+      jwksUrl: { type: 'string', ...PROVIDER_URL },
+      claim: TEXT,
+      roles: { type: 'object', additionalProperties: { type: 'array', items: GRANT } },
     },
-  };
-}
+  },
+};

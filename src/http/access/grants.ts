@@ -1,15 +1,12 @@
 import type { IncomingMessage } from 'node:http';
 import { isContext, qualified } from '../../registry/subject-name.ts';
 import { Problem } from '../problem.ts';
+import { GRANT_FORM, type RIGHTS } from './access-config.ts';
 
-export const RIGHTS = ['describe', 'read', 'write', 'schema-write', 'admin'] as const;
 export type Right = (typeof RIGHTS)[number];
 
 /** As a pattern it covers every name. As a name, only that pattern covers it. */
 export const EVERYTHING = '*';
-
-export const GRANT_FORM = new RegExp(`^(${RIGHTS.join('|')}):(?=.)([^*\\s,]*)(\\*?)$`);
-export const GRANT_HELP = `right:name or right:prefix*, where the right is one of ${RIGHTS.join(', ')}`;
 
 /** What the config says about whose data a name stands for. */
 export interface Ownership {

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { Ajv } from 'ajv';
-import { GRANT_FORM } from './grants.ts';
+import { GRANT_FORM } from './access-config.ts';
 
 const KEY_FILE_FORMAT = 1;
 export const KEY_PREFIX = 'hg_';
