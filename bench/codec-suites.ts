@@ -93,6 +93,8 @@ function contender(name: string, task: Task, ...args: string[]): Contender {
       try {
         await child.nextMessage();
         await child.ask(setup);
+        // The first batch looks up the schema and compiles it, which would use up the warm-up.
+        await loop(0);
         await loop(warmUpSeconds);
         const before = await child.usage();
         const timing = await loop(seconds);

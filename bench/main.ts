@@ -3,7 +3,7 @@ import { type KafkaBroker, startKafka } from '../scripts/kafka-broker.ts';
 import { allSuites } from './all-suites.ts';
 import { ingest } from './measure-ingest.ts';
 import { parseOptions } from './options.ts';
-import { reasonOf, targetsTable } from './report.ts';
+import { targetsTable } from './report.ts';
 import { failure, runSuite } from './run-suite.ts';
 import { loadShapes } from './schema-folder.ts';
 import { bySize, type Shape } from './shapes.ts';
@@ -40,7 +40,7 @@ try {
   );
   if (verdicts.length > 0) console.log(`\n${targetsTable(verdicts)}`);
 } catch (error) {
-  console.error(reasonOf(error));
+  console.error((error as Error).message);
   process.exit(2);
 }
 await (await kafka)?.stop();

@@ -28,10 +28,18 @@ export interface Shape {
 export function shapeOf(name: string, schemaText: string, style?: Style): Shape {
   const schema = parseSchema(schemaText);
   if (schema.type !== 'record') throw new Error('it is not a record');
-  const type = avsc.Type.forSchema(JSON.parse(schemaText));
+  const type = avscType(schemaText);
   const values = sampleRecords(schema, RECORD_COUNT, style);
   const records = values.map((value) => JSON.stringify(value));
   return { name, schemaText, type, records, encoded: values.map((value) => type.toBuffer(value)) };
+}
+
+function avscType(schemaText: string): avsc.Type {
+  try {
+    return avsc.Type.forSchema(JSON.parse(schemaText));
+  } catch (cause) {
+    throw new Error(`avsc cannot take it: ${(cause as Error).message}`, { cause });
+  }
 }
 
 /** The shape's records as request bodies, of one record each or else of an array of `size`. */
