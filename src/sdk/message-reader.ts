@@ -51,8 +51,9 @@ export class MessageReader {
   async #load(ref: SchemaRef): Promise<LoadedDecoder<ValueReader> | undefined> {
     try {
       const decoder = await this.#decoders.load(ref);
+      if (decoder) return decoder;
       // A registry that lags can have an Avro schema at the second asking that it had not at the first.
-      return decoder || (await this.#otherFormats.learn(ref)) !== 'avro' ? decoder : await this.#decoders.load(ref);
+      return (await this.#otherFormats.learn(ref)) === 'avro' ? await this.#decoders.load(ref) : undefined;
     } catch (cause) {
       if (!(cause instanceof SchemaError)) throw cause;
       throw new UndecodableError(`The schema with ${describeRef(ref)} cannot be used: ${cause.message}`, { cause });
