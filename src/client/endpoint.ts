@@ -22,7 +22,6 @@ export function endpointOf(text: string, { basicAuth, token }: Credentials = {})
   }
   const base = url.origin + url.pathname.replace(/\/+$/, '');
   if (token) {
-    // fetch would refuse such a header with a message that quotes it.
     if (!/^[!-~]+$/.test(token.trim())) throw new Error(`The token for ${base} must be ASCII without spaces.`);
     return { url: base, authorization: `Bearer ${token.trim()}` };
   }

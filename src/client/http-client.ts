@@ -1,5 +1,7 @@
+import { text as readText } from 'node:stream/consumers';
 import pRetry from 'p-retry';
 import { type Credentials, type Endpoint, endpointOf } from './endpoint.ts';
+import { exchange, type Response } from './exchange.ts';
 import { HttpError, noReply, unwantedReply } from './http-error.ts';
 
 export interface HttpOptions extends Credentials {
@@ -52,34 +54,29 @@ export class HttpClient {
 
   json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
     return this.#call(method, path, call, async (response, url) => {
-      const text = await response.text();
+      const text = await readText(response);
       const json = parseJson(text);
-      if (json !== undefined || response.status === 204) return json as Reply;
-      throw unwantedReply({ method, url, status: response.status, body: text }, json);
+      if (json !== undefined || response.statusCode === 204) return json as Reply;
+      throw unwantedReply({ method, url, status: response.statusCode, body: text }, json);
     });
   }
 
   /** A GET whose body is read as it comes. The deadline is for its start, and a stream that is cut is an error. */
   async *stream(path: string, query: Query = {}, signal?: AbortSignal): AsyncGenerator<Uint8Array> {
-    const reader = await this.#call('GET', path, { query, signal }, async ({ status, headers, body }, url) => {
-      if (!headers.get('content-type')?.startsWith('text/html')) return body?.getReader();
-      await body?.cancel();
-      throw unwantedReply({ method: 'GET', url, status }, undefined);
+    const body = await this.#call('GET', path, { query, signal }, async (response, url) => {
+      if (!response.headers['content-type']?.startsWith('text/html')) return response;
+      response.destroy();
+      throw unwantedReply({ method: 'GET', url, status: response.statusCode }, undefined);
     });
-    if (reader === undefined) return;
     const signals = [signal, this.#options.signal];
-    const stop = (): void => void reader.cancel().catch(() => undefined);
+    const stop = (): void => void body.destroy();
     for (const each of signals) each?.addEventListener('abort', stop);
     try {
-      for (;;) {
-        for (const each of signals) each?.throwIfAborted();
-        const { done, value } = await reader.read().catch((cause: unknown) => {
-          throw new HttpError({ method: 'GET', url: this.url + path }, 'the stream was cut before its end', { cause });
-        });
-        if (done) break;
-        yield value;
-      }
       for (const each of signals) each?.throwIfAborted();
+      yield* body;
+    } catch (cause) {
+      for (const each of signals) each?.throwIfAborted();
+      throw new HttpError({ method: 'GET', url: this.url + path }, 'the stream was cut before its end', { cause });
     } finally {
       for (const each of signals) each?.removeEventListener('abort', stop);
       stop();
@@ -103,7 +100,7 @@ export class HttpClient {
     for (const each of signals) each?.addEventListener('abort', end);
     const attempt = async (): Promise<Reply> => {
       try {
-        return await read(await this.#fetch(method, url, call, ending.signal), url);
+        return await read(await this.#send(method, url, call, ending.signal), url);
       } catch (error) {
         throw error instanceof HttpError ? error : noReply({ method, url }, error as Error);
       }
@@ -129,27 +126,21 @@ export class HttpClient {
     }
   }
 
-  async #fetch(method: string, url: string, call: Call, signal: AbortSignal): Promise<Response> {
+  async #send(method: string, url: string, call: Call, signal: AbortSignal): Promise<Response> {
     const { authorization } = this.#endpoint;
     const { type, text: body } = call.content ?? { type: 'application/json', text: JSON.stringify(call.body) };
     const headers = {
       accept: 'application/json',
-      ...(body !== undefined && { 'content-type': type }),
+      'user-agent': 'headgate',
+      ...(body !== undefined && { 'content-type': type, 'content-length': Buffer.byteLength(body) }),
       ...(authorization && { authorization }),
       ...call.headers,
     };
-    // fetch drops the credentials where a redirect leaves the origin, but it would also turn a POST into a GET.
-    const response = await fetch(url, {
-      method,
-      headers,
-      body,
-      signal,
-      redirect: method === 'GET' ? 'follow' : 'manual',
-    });
-    if (response.ok) return response;
-    const text = await response.text();
+    const response = await exchange(new URL(url), { method, headers, signal }, body);
+    if (response.statusCode < 300) return response;
+    const text = await readText(response);
     const json = parseJson(text);
-    throw unwantedReply({ method, url, status: response.status, body: json ?? text }, json);
+    throw unwantedReply({ method, url, status: response.statusCode, body: json ?? text }, json);
   }
 }
 

@@ -1,5 +1,7 @@
+import { CONNECT_TIMEOUT } from './exchange.ts';
+
 const RETRIABLE_STATUSES = [408, 429, 500, 502, 503, 504];
-const NEVER_SENT_CODES = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT'];
+const NEVER_SENT_CODES = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', CONNECT_TIMEOUT];
 const MAX_QUOTED = 1000;
 
 export interface FailedCall {
@@ -38,7 +40,7 @@ export class HttpError extends Error implements FailedCall {
 
   /** No connection was made, so the server cannot have acted on it. */
   get wasNeverSent(): boolean {
-    return NEVER_SENT_CODES.includes(networkFault(this.cause).code ?? '');
+    return NEVER_SENT_CODES.includes((this.cause as NodeJS.ErrnoException | undefined)?.code ?? '');
   }
 
   /** A registry's `error_code`. */
@@ -47,17 +49,15 @@ export class HttpError extends Error implements FailedCall {
   }
 }
 
-function networkFault(error: unknown): Error & { readonly code?: string } {
-  return Object((error as Error | undefined)?.cause ?? error);
-}
-
-export function noReply(call: FailedCall, cause: Error): HttpError {
-  const { code, message } = networkFault(cause);
+export function noReply(call: FailedCall, cause: NodeJS.ErrnoException): HttpError {
+  const { code, message } = cause;
   const { host, hostname } = new URL(call.url);
   const reason = {
     ECONNREFUSED: `nothing is listening at ${host}`,
     ENOTFOUND: `there is no host named ${hostname}`,
-    ERR_SSL_WRONG_VERSION_NUMBER: `${host} does not speak TLS; should the URL start with http://?`,
+    EPROTO: /wrong version number/.test(message)
+      ? `${host} does not speak TLS; should the URL start with http://?`
+      : undefined,
   }[code ?? ''];
   return new HttpError(call, reason ?? `no answer (${message || code})`, { cause });
 }

@@ -46,6 +46,22 @@ it('keeps credentials from another origin, and never turns a POST into a GET', a
   expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
 
+it('follows a redirect within the origin with its credentials, and gives up on a loop', async () => {
+  const mock = await mockHttp(({ url, headers }) =>
+    url.pathname === '/new'
+      ? { body: headers.authorization }
+      : { status: 308, headers: { location: url.pathname === '/old' ? 'new' : 'loop' } },
+  );
+  const client = new HttpClient({ url: mock.url, token: 'secret' });
+  expect(await client.json('GET', '/old')).toBe('Bearer secret');
+  await expect(client.json('GET', '/loop')).rejects.toThrow('308, a redirect');
+});
+
+it('sends a whole body with any method', async () => {
+  const mock = await mockHttp(({ body }) => ({ body }));
+  expect(await new HttpClient({ url: mock.url }).json('DELETE', '/', { body: 'é' })).toBe('"é"');
+});
+
 it('retries only what is safe, and says why a call failed', async () => {
   const body = { error_code: 50001, message: 'busy' };
   const mock = await mockHttp(() => (mock.requests.length < 3 ? { status: 503, body } : { body: 'ok' }));
