@@ -179,6 +179,16 @@ it.each([
   expect(() => valueToJson(parse(draft), value)).toThrow(message);
 });
 
+it.each([
+  [{ a: [1, '"\n', { b: null }], c: undefined }, '{"a":[1,"\\"\\n",{"b":null}]}'],
+  [{ a: '"\ud800', b: [true, 2n, { c: -0 }], d: { e: 1 } }, '{"a":"\\"\\ud800","b":[true,2,{"c":-0.0}],"d":{"e":1}}'],
+  [[Object.defineProperty({ a: 1 }, 'toJSON', { value: () => 'other' })], '[{"a":1}]'],
+  [{ a: Object.assign([1], { toJSON: () => 'other' }) }, '{"a":[1]}'],
+  [{ a: new Map([['b', 1]]) }, '{"a":{"b":1}}'],
+])('writes %o member by member, whatever JSON.stringify would make of it', (value, json) => {
+  expect(valueToJson(undefined, value)).toBe(json);
+});
+
 it('loses nothing, and agrees with the JSON decoder, on random schemas, readers and damage', () => {
   let compared = 0;
   for (let seed = 0; seed < 300; seed++) {
