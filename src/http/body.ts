@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { createGunzip } from 'node:zlib';
+import { discard } from './discard.ts';
 import { Allowance } from './limits/allowance.ts';
 import { Problem } from './problem.ts';
 
@@ -24,9 +25,19 @@ function isGzipped(request: IncomingMessage): boolean {
 /** The request's body, unzipped if it says so. The limit holds both on the wire and after unzipping. */
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
   const allowance = Allowance.of(request);
-  const body = isGzipped(request)
-    ? await unzip(await collect(request, maxBytes), maxBytes, allowance)
-    : await collect(request, maxBytes);
+  const isZipped = isGzipped(request);
+  const announced = Number(request.headers['content-length'] ?? 0);
+  if (announced > maxBytes) throw tooLarge(maxBytes);
+  // By the next tick a small body has come with its head, and needs no listeners and no timer.
+  await undefined;
+  let body: Buffer;
+  if (announced > 0 && request.readableLength === announced && !request.destroyed) {
+    allowance?.receive(announced);
+    body = request.read();
+  } else {
+    body = await collect(request, announced, maxBytes);
+  }
+  if (isZipped) body = await unzip(body, maxBytes, allowance);
   allowance?.spend(body.length);
   return body;
 }
@@ -44,11 +55,9 @@ export async function* bodyChunks(request: IncomingMessage): AsyncGenerator<Buff
   }
 }
 
-function collect(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+function collect(request: IncomingMessage, announced: number, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const allowance = Allowance.of(request);
-    const announced = Number(request.headers['content-length'] ?? 0);
-    if (announced > maxBytes) return reject(tooLarge(maxBytes));
     // A sender that left before this call has no event left to give.
     if (request.destroyed) return reject(cutShort());
     allowance?.expect(announced);
@@ -79,10 +88,10 @@ function collect(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
     };
     const onEnd = (): void => {
       clearTimeout(stall);
-      // The listeners outlive the call, and must not keep a second copy of the body.
-      resolve(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks.splice(0), size));
+      resolve(Buffer.concat(chunks, size));
+      discard(chunks.splice(0));
     };
-    const stall = setTimeout(giveUp, allowance?.stalledBodyMs ?? BODY_DEADLINE_MS);
+    const stall = setTimeout(giveUp, allowance?.patience.stalledBodyMs ?? BODY_DEADLINE_MS);
     request.on('data', onData).on('end', onEnd);
     request.on('error', () => fail(cutShort()));
   });

@@ -1,10 +1,12 @@
 import type { ServerResponse } from 'node:http';
+import { Allowance } from './limits/allowance.ts';
 import { identify } from './telemetry/request-context.ts';
 
 /** Sends a whole reply. Headers that were set before are kept. */
 export function sendText(response: ServerResponse, status: number, contentType: string, text: string): void {
   response.writeHead(status, ['Content-Type', contentType, 'Content-Length', String(Buffer.byteLength(text))]);
   response.end(text);
+  if (response.writableLength > 0) Allowance.of(response.req)?.watchReader();
 }
 
 /** Sends an error. A reply that has begun is cut off instead, so that its reader cannot take it for complete. */

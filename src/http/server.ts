@@ -17,18 +17,21 @@ import { changeRouter } from './change-routes.ts';
 import { checkRouter } from './check-routes.ts';
 import { consoleRouter } from './console.ts';
 import { deadLetterRouter } from './dead-letter-routes.ts';
+import { fastRouter } from './fast-routes.ts';
 import { groupsRouter } from './groups/routes.ts';
+import { Allowance } from './limits/allowance.ts';
 import { Limits } from './limits/limits.ts';
 import type { LimitsConfig } from './limits/limits-config.ts';
 import { Problem, sendProblem } from './problem.ts';
 import { qualityRouter } from './quality-routes.ts';
+import { decodeRoute } from './records/decode-route.ts';
 import { recordsRouter } from './records/routes.ts';
 import { writeRoute } from './records/write-route.ts';
 import { keptElsewhereRouter } from './registry/kept-elsewhere.ts';
 import { sendRegistryError } from './registry/protocol.ts';
 import { registryRouter } from './registry/routes.ts';
-import { serveSchemaById } from './registry/schema-by-id.ts';
-import { serveProduce } from './rest-proxy/produce-routes.ts';
+import { schemaByIdRoute } from './registry/schema-by-id.ts';
+import { produceRoutes } from './rest-proxy/produce-routes.ts';
 import { type ProxyServices, restProxyRouter } from './rest-proxy/routes.ts';
 import { serviceRouter } from './service-routes.ts';
 import { stageRouter } from './stage-routes.ts';
@@ -63,13 +66,16 @@ export function createHttpServer(services: Services): Server {
   const observe = requestObserver(metrics);
   const app = createApp(services, metrics);
   const limits = new Limits(services.limits);
-  const serveWrite = writeRoute(services.topics, services.keyedWrites);
+  const ownRegistry = services.remoteRegistryUrl ? undefined : services.registry;
+  const serveFast = fastRouter([
+    writeRoute(services.topics, services.keyedWrites),
+    ...produceRoutes(services),
+    decodeRoute(services.topics, ownRegistry),
+    ...(ownRegistry ? [schemaByIdRoute(ownRegistry)] : []),
+  ]);
   const serve = services.gate.guard((request, response) => {
-    if (!limits.admit(request, response)) return;
-    // The hottest routes go ahead of Express, which costs more per request than they do.
-    if (serveWrite(request, response)) return;
-    if (serveProduce(services, request, response)) return;
-    if (!services.remoteRegistryUrl && serveSchemaById(services.registry, request, response)) return;
+    if (!limits.admit(request, response) || serveFast(request, response)) return;
+    Allowance.of(request)?.watchReader();
     identify(response);
     app(request, response);
   });
@@ -99,7 +105,7 @@ function createApp(services: Services, metrics: Metrics): Express {
   const app = express().disable('x-powered-by').disable('etag');
   app.use(serviceRouter(services, metrics));
   app.use(consoleRouter());
-  app.use(recordsRouter(topics, closing, remoteRegistryUrl ? undefined : registry));
+  app.use(recordsRouter(topics, closing));
   app.use(deadLetterRouter(services.deadLetters, closing));
   app.use(stageRouter(services.stages, closing));
   app.use(changeRouter(services));

@@ -9,18 +9,23 @@ const LONGEST_PAUSE_MS = 1000;
 
 type Admitted = IncomingMessage & { [ALLOWANCE]?: Allowance };
 
+export interface Patience {
+  readonly stalledBodyMs: number;
+  readonly stalledReaderMs: number;
+}
+
 /** One request's use of the server's limits. A method that finds no room throws a `Problem`. */
 export class Allowance {
-  readonly stalledBodyMs: number;
+  readonly patience: Patience;
   readonly #response: ServerResponse;
   readonly #capacity: Capacity;
   readonly #meters: readonly Meter[];
 
-  constructor(response: ServerResponse, capacity: Capacity, meters: readonly Meter[], stalledBodyMs: number) {
+  constructor(response: ServerResponse, capacity: Capacity, meters: readonly Meter[], patience: Patience) {
     this.#response = response;
     this.#capacity = capacity;
     this.#meters = meters;
-    this.stalledBodyMs = stalledBodyMs;
+    this.patience = patience;
   }
 
   static of(request: Admitted): Allowance | undefined {
@@ -49,6 +54,13 @@ export class Allowance {
 
   openStream(): void {
     this.#capacity.openStream(this.#response);
+    this.watchReader();
+  }
+
+  /** Cuts off a reply that is left unread. A stream with nothing to send is idle, not stalled. */
+  watchReader(): void {
+    const response = this.#response;
+    response.setTimeout(this.patience.stalledReaderMs, () => response.writableLength > 0 && response.destroy());
   }
 
   /** Counts bytes against the rates. */

@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { callerOf } from '../caller.ts';
 import { Problem } from '../problem.ts';
 import { sendRefusal } from '../refusal.ts';
-import { Allowance } from './allowance.ts';
+import { Allowance, type Patience } from './allowance.ts';
 import { Capacity } from './capacity.ts';
 import { DEFAULT_LIMITS, type LimitsConfig } from './limits-config.ts';
 import { type Meter, Meters } from './meters.ts';
@@ -18,8 +18,7 @@ export class Limits {
   readonly #capacity: Capacity;
   readonly #keys: Meters | undefined;
   readonly #topics: Meters | undefined;
-  readonly #stalledBodyMs: number;
-  readonly #stalledReaderMs: number;
+  readonly #patience: Patience;
 
   constructor(config: LimitsConfig | null | undefined) {
     const { bytesInFlight, openStreams, stalledBodyMs, stalledReaderMs, perKey, perTopic } = {
@@ -29,16 +28,14 @@ export class Limits {
     this.#capacity = new Capacity(bytesInFlight, openStreams);
     this.#keys = perKey ? new Meters('The caller', perKey) : undefined;
     this.#topics = perTopic ? new Meters('The topic', perTopic) : undefined;
-    this.#stalledBodyMs = stalledBodyMs;
-    this.#stalledReaderMs = stalledReaderMs;
+    this.#patience = { stalledBodyMs, stalledReaderMs };
   }
 
   /** Call it once the caller is known. Returns false if it has refused the request. */
   admit(request: IncomingMessage, response: ServerResponse): boolean {
-    response.setTimeout(this.#stalledReaderMs, cutOffIfUnread);
     try {
       const meters = this.#keys || this.#topics ? this.#pass(request, response) : NO_METERS;
-      new Allowance(response, this.#capacity, meters, this.#stalledBodyMs).grant(request);
+      new Allowance(response, this.#capacity, meters, this.#patience).grant(request);
       return true;
     } catch (error) {
       sendRefusal(response, error);
@@ -71,9 +68,4 @@ export class Limits {
 /** A request may name its server too, and Express routes it by its path all the same. */
 function pathOf({ url = '' }: IncomingMessage): string {
   return url.startsWith('/') ? url.split(/[?#]/, 1)[0] : (URL.parse(url)?.pathname ?? url);
-}
-
-/** A stream with nothing to send is idle, not stalled. */
-function cutOffIfUnread(this: ServerResponse): void {
-  if (this.writableLength > 0) this.destroy();
 }

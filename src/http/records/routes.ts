@@ -1,22 +1,16 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { Router } from 'express';
-import { MAX_AVRO_BYTES } from '../../avro/runtime/limits.ts';
-import type { Registry } from '../../registry/registry.ts';
-import { frameOf } from '../../serde/frame.ts';
 import type { Topics } from '../../topics/topics.ts';
-import { rightsOf } from '../access/grants.ts';
-import { requireSchema } from '../access/schema-rights.ts';
 import { allowOnly } from '../allow-only.ts';
-import { readBody } from '../body.ts';
 import { Allowance } from '../limits/allowance.ts';
 import { toProblem } from '../problem.ts';
 import { sendText } from '../reply.ts';
 import { untilClosed } from '../until-closed.ts';
-import { decodeOptionsOf, inputChoiceOf, readOptionsOf } from './query.ts';
+import { inputChoiceOf, readOptionsOf } from './query.ts';
 
-/** The gateway's routes, but for the write. `closing` ends the streams when the server shuts down. */
-export function recordsRouter(topics: Topics, closing: AbortSignal, registry: Registry | undefined): Router {
+/** The gateway's routes, but for the fast ones. `closing` ends the streams when the server shuts down. */
+export function recordsRouter(topics: Topics, closing: AbortSignal): Router {
   const router = Router();
   router
     .route('/v1/topics/:topic/records')
@@ -37,18 +31,7 @@ export function recordsRouter(topics: Topics, closing: AbortSignal, registry: Re
       sendText(response, 200, 'application/schema+json', schema);
     })
     .all(allowOnly('get'));
-  router
-    .route('/v1/decode')
-    .post(async (request, response) => {
-      const options = decodeOptionsOf(request.originalUrl);
-      const message = await readBody(request, MAX_AVRO_BYTES);
-      const ref = options.guid ?? frameOf(message, 0, message.length)?.ref;
-      if (ref !== undefined) await requireSchema(registry, request, ref);
-      if (options.subject !== undefined) rightsOf(request).requireSubject('describe', options.subject);
-      const { schemaId, json } = await topics.decode(message, options);
-      sendText(response, 200, 'application/json', `{"schemaId":${schemaId ?? null},"value":${json}}`);
-    })
-    .all(allowOnly('post'));
+  router.all('/v1/decode', allowOnly('post'));
   return router;
 }
 

@@ -6,6 +6,8 @@ import type { KeyedWrites } from '../../topics/retries/keyed-writes.ts';
 import type { Topics } from '../../topics/topics.ts';
 import type { Receipt, TopicWriter } from '../../topics/write/topic-writer.ts';
 import { MAX_BODY_BYTES, mediaTypeOf, readBody } from '../body.ts';
+import { discard } from '../discard.ts';
+import type { FastRoute } from '../fast-routes.ts';
 import { Allowance } from '../limits/allowance.ts';
 import { Problem, sendProblem } from '../problem.ts';
 import { sendText } from '../reply.ts';
@@ -14,7 +16,6 @@ import { writeKeyed } from './keyed-write.ts';
 import { writeOptionsOf } from './query.ts';
 
 const MAX_CACHED_URLS = 5000;
-const WRITE_URL = /^\/v1\/topics\/([^/?]+)\/records\/?(?:\?|$)/;
 
 const LAYOUTS: ReadonlyMap<string, Layout> = new Map([
   ['application/json', 'json'],
@@ -23,30 +24,20 @@ const LAYOUTS: ReadonlyMap<string, Layout> = new Map([
   ['application/jsonl', 'ndjson'],
 ]);
 
-/** `POST /v1/topics/{topic}/records`, served ahead of Express. Returns whether the request was one. */
-export function writeRoute(
-  topics: Topics,
-  keyedWrites: KeyedWrites,
-): (request: IncomingMessage, response: ServerResponse) => boolean {
-  // A producer sends the same URL again and again, so it is parsed once.
-  const writers = new LRUCache<string, TopicWriter>({ max: MAX_CACHED_URLS });
-  return (request, response) => {
-    const { method, url = '' } = request;
-    if (method !== 'POST') return false;
-    const fail = (error: unknown): void => sendProblem(response, error);
-    try {
-      let writer = writers.get(url);
-      if (writer === undefined) {
-        const topic = WRITE_URL.exec(url)?.[1];
-        if (topic === undefined) return false;
-        writer = topics.writer(decodeURIComponent(topic), writeOptionsOf(url));
-        writers.set(url, writer);
-      }
-      serve(keyedWrites, writer, request, response).catch(fail);
-    } catch (error) {
-      fail(error);
-    }
-    return true;
+export function writeRoute(topics: Topics, keyedWrites: KeyedWrites): FastRoute {
+  // A producer sends the same URL again and again, so its query is parsed once.
+  const writers = new LRUCache<string, TopicWriter, string>({
+    max: MAX_CACHED_URLS,
+    memoMethod: (url, _stale, { context: topic }) => topics.writer(topic, writeOptionsOf(url)),
+  });
+  return {
+    method: 'POST',
+    path: '/v1/topics/:topic/records',
+    serve: (request, response, { topic }) => {
+      const { url = '' } = request;
+      return serve(keyedWrites, writers.get(url) ?? writers.memo(url, { context: topic }), request, response);
+    },
+    fail: sendProblem,
   };
 }
 
@@ -63,6 +54,7 @@ async function serve(
   const receipt = await (request.headers['idempotency-key'] === undefined
     ? writer.write(body, layout, trace, undefined, hold)
     : writeKeyed(keyedWrites, writer, request, response, { body, layout, trace, hold }));
+  discard([body]);
   sendText(response, 200, 'application/json', receiptJson(receipt));
 }
 

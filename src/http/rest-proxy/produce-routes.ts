@@ -2,8 +2,8 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { SchemaSource } from '../../registry/schema-source.ts';
 import type { Topics } from '../../topics/topics.ts';
 import { MAX_BODY_BYTES, mediaTypeOf, readBody } from '../body.ts';
+import type { FastRoute, Params } from '../fast-routes.ts';
 import { Allowance } from '../limits/allowance.ts';
-import { paramsOf } from '../path-params.ts';
 import { traceOf } from '../telemetry/request-context.ts';
 import { batchV3 } from './batch-v3.ts';
 import { produceV2, V2_FORMATS, type V2Format } from './produce-v2.ts';
@@ -18,7 +18,6 @@ export interface ProduceServices {
   readonly schemas: SchemaSource;
 }
 
-type Params = Readonly<Record<string, string>>;
 type Serve = (destination: Destination, params: Params, response: ServerResponse) => Promise<void>;
 
 /** How many times its size a batch of short entries takes once it is parsed. */
@@ -61,37 +60,18 @@ const HANDLERS: Readonly<Record<string, Serve>> = {
   '/v3/clusters/:id/topics/:topic/records\\:batch': serveBatch,
 };
 
-const ROUTES = Object.entries(HANDLERS).map(([path, serve]) => ({
-  path,
-  pattern: new RegExp(`^${path.replace(/\/:(\w+)/g, '/(?<$1>[^/?#]+)')}/?(?:\\?|$)`),
-  serve,
-}));
-
 export const PRODUCE_PATHS: readonly string[] = Object.keys(HANDLERS);
 
-/** Serves REST Proxy's produce routes, ahead of Express. False for any other request. */
-export function serveProduce(
-  { topics, schemas }: ProduceServices,
-  request: IncomingMessage & { route?: { readonly path: string } },
-  response: ServerResponse,
-): boolean {
-  if (request.method !== 'POST') return false;
-  for (const route of ROUTES) {
-    const match = route.pattern.exec(request.url ?? '');
-    if (match === null) continue;
-    // Where Express leaves it, for the metrics.
-    request.route = route;
-    try {
+export function produceRoutes({ topics, schemas }: ProduceServices): FastRoute[] {
+  return Object.entries(HANDLERS).map(([path, serve]) => ({
+    method: 'POST',
+    path,
+    serve: (request, response, params) => {
       refuseIdempotencyKey(request);
-      const params = paramsOf(match);
-      const writer = topics.partWriter(params.topic, traceOf(request));
-      route.serve({ request, schemas, writer }, params, response).catch((error) => sendProxyError(response, error));
-    } catch (error) {
-      sendProxyError(response, error);
-    }
-    return true;
-  }
-  return false;
+      return serve({ request, schemas, writer: topics.partWriter(params.topic, traceOf(request)) }, params, response);
+    },
+    fail: sendProxyError,
+  }));
 }
 
 /** Passing over it would have its sender retry in good faith, and store the records twice. */

@@ -11,12 +11,6 @@ const UNANSWERED = 499;
 const MAX_LINES_PER_SECOND = 50;
 const MAX_LOGGED_PATH = 400;
 
-/** These are served ahead of Express, which names the others. */
-const FAST_ROUTES: readonly (readonly [RegExp, string])[] = [
-  [/^\/v1\/topics\/[^/?]+\/records\/?(?:\?|$)/, '/v1/topics/:topic/records'],
-  [/^\/schemas\/ids\/\d+(?:\?|$)/, '/schemas/ids/:id'],
-];
-
 /** Times and logs each request that it is given. It never looks at a body, a query or a credential. */
 export function requestObserver(metrics: Metrics): (request: IncomingMessage, response: ServerResponse) => void {
   const hasRoom = lineBudget(metrics);
@@ -27,7 +21,7 @@ export function requestObserver(metrics: Metrics): (request: IncomingMessage, re
     response.on('close', () => {
       const ms = performance.now() - start;
       const status = response.headersSent ? response.statusCode : UNANSWERED;
-      const route = routeOf(request, url);
+      const route = routeOf(request);
       metrics.requests.observe({ method: METHODS.has(method) ? method : OTHER, route, status }, ms / 1000);
 
       const level = levelOf(status);
@@ -40,9 +34,9 @@ export function requestObserver(metrics: Metrics): (request: IncomingMessage, re
 }
 
 /** A template and never the URL itself, so that callers cannot add label values. */
-function routeOf(request: IncomingMessage & { route?: { path: unknown } }, url: string): string {
+function routeOf(request: IncomingMessage & { route?: { path: unknown } }): string {
   const path = request.route?.path;
-  return typeof path === 'string' ? path : (FAST_ROUTES.find(([pattern]) => pattern.test(url))?.[1] ?? OTHER);
+  return typeof path === 'string' ? path : OTHER;
 }
 
 /** Registry clients meet 404 in the normal course of things, and readers hang up on a long poll. */
