@@ -4,6 +4,7 @@ import type { Layout } from '../../avro/encode/document.ts';
 import { type Log, LogError } from '../../log/log.ts';
 import { partitionForKey } from '../../log/partitioner.ts';
 import type { Header } from '../../log/record.ts';
+import { keyTopicsOf } from '../../registry/own-topics.ts';
 import { TopicError } from '../topic-error.ts';
 import type { Hold } from '../write/check-body.ts';
 import { isOutage } from '../write/known-topic.ts';
@@ -43,10 +44,6 @@ const LANES = 8;
 const GROUP_NAMES = 4096;
 const MAX_RECEIPT_BYTES = 8 * 1024 * 1024;
 const RETRY_WHEN_FENCED = { retries: 20, minTimeout: 10, maxTimeout: 500, randomize: true, maxRetryTime: 15_000 };
-
-export function keyTopicsOf(controlTopic: string): [intents: string, receipts: string] {
-  return [`${controlTopic}.intents`, `${controlTopic}.receipts`];
-}
 
 /**
  * Stores the records of an Idempotency-Key at most once, across nodes. A try takes a claim, announces itself, settles
