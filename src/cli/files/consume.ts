@@ -2,16 +2,13 @@ import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { HttpClient, type Query } from '../../client/http-client.ts';
 import { recordsPath } from '../../client/records-client.ts';
-import { RegistryClient } from '../../client/registry-client.ts';
-import { isAvro, parseLinked } from '../../serde/schema-loader.ts';
 import { clientOptions, registryOptions } from '../client-options.ts';
 import { replaceFile } from '../replace-file.ts';
 import type { ConsumeFlags } from './command.ts';
-import { containerBytes } from './container-writer.ts';
 import { InputError } from './input-error.ts';
 import { catchInterruption } from './interruption.ts';
-import { blocksOf, Tally } from './line-blocks.ts';
 import { counted, Progress } from './progress.ts';
+import { Tally } from './tally.ts';
 
 const NEWLINE = 0x0a;
 const STREAM_ERROR = Buffer.from('{"error":');
@@ -50,6 +47,11 @@ async function toContainer(topic: string, output: string, flags: ConsumeFlags): 
   const { reader = 'latest', codec = 'deflate' } = flags;
   if (flags.longs || flags.encoding || flags.raw) throw new Error('--longs, --encoding and --raw are for NDJSON.');
   if (!/^(latest|[1-9]\d{0,8})$/.test(reader)) throw new Error('--reader must be latest or a version from 1.');
+  // Lines pass through as they are, so only a container pays for loading the parser and the codecs.
+  const { RegistryClient } = await import('../../client/registry-client.ts');
+  const { isAvro, parseLinked } = await import('../../serde/schema-loader.ts');
+  const { containerBytes } = await import('./container-writer.ts');
+  const { blocksOf } = await import('./line-blocks.ts');
   const registry = new RegistryClient(registryOptions(flags));
   const subject = `${topic}-value`;
   const found = await registry.version(subject, reader === 'latest' ? reader : Number(reader));

@@ -1,5 +1,5 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { crc32 } from '@node-rs/crc32';
+import { promisify } from 'node:util';
+import { deflateRaw, inflateRawSync } from 'node:zlib';
 import { type Codec, loadCodec, MAX_EXPANDED_BYTES } from '../../log/compression.ts';
 
 export const MAGIC = Buffer.from('Obj\x01', 'latin1');
@@ -7,8 +7,9 @@ export const SYNC_BYTES = 16;
 export const SCHEMA_KEY = 'avro.schema';
 export const CODEC_KEY = 'avro.codec';
 
-/** `decompress` throws on damaged bytes, and before expanding past `MAX_EXPANDED_BYTES`. */
-export type BlockCodec = Omit<Codec, 'id'>;
+export interface BlockCodec extends Pick<Codec, 'decompress'> {
+  compress(bytes: Buffer): Uint8Array | Promise<Uint8Array>;
+}
 
 export const BLOCK_CODECS: ReadonlyMap<string, () => Promise<BlockCodec>> = new Map([
   ['null', async (): Promise<BlockCodec> => ({ compress: (bytes) => bytes, decompress: (bytes) => bytes })],
@@ -19,7 +20,8 @@ export const BLOCK_CODECS: ReadonlyMap<string, () => Promise<BlockCodec>> = new 
 
 async function loadDeflate(): Promise<BlockCodec> {
   return {
-    compress: (bytes) => deflateRawSync(bytes),
+    // With room for all of it, a block is done in one go on another thread.
+    compress: (bytes) => promisify(deflateRaw)(bytes, { chunkSize: bytes.length + 1024 }),
     decompress: (bytes) => inflateRawSync(bytes, { maxOutputLength: MAX_EXPANDED_BYTES }),
   };
 }
@@ -27,6 +29,7 @@ async function loadDeflate(): Promise<BlockCodec> {
 /** One raw snappy block, then the CRC-32 of what it holds. */
 async function loadSnappy(): Promise<BlockCodec> {
   const { compressSync } = await import('snappy');
+  const { crc32 } = await import('@node-rs/crc32');
   const bounded = (await loadCodec('snappy')) as Codec;
   return {
     compress(bytes) {

@@ -1,10 +1,14 @@
 import { randomBytes } from 'node:crypto';
+import { pMapIterable } from 'p-map';
 import { writeLong } from '../../avro/encode/binary-writer.ts';
 import { printSchema } from '../../avro/print.ts';
 import { memory, takeBinary } from '../../avro/runtime/memory.ts';
 import type { Schema } from '../../avro/schema.ts';
 import { BLOCK_CODECS, CODEC_KEY, MAGIC, SCHEMA_KEY, SYNC_BYTES } from './container-format.ts';
 import type { Block } from './container-reader.ts';
+
+/** Deflating takes longer than all the rest, so blocks are packed side by side while the next are read. */
+const BLOCKS_AT_ONCE = 4;
 
 /** The bytes of a container file. Its header has the schema in full, with every type that it refers to. */
 export async function* containerBytes(
@@ -17,9 +21,9 @@ export async function* containerBytes(
   const sync = randomBytes(SYNC_BYTES);
   const metadata = [SCHEMA_KEY, printSchema(schema), CODEC_KEY, codecName].flatMap((text) => sized(Buffer.from(text)));
   yield Buffer.concat([MAGIC, long(2), ...metadata, long(0), sync]);
-  for await (const { count, bytes } of blocks) {
-    if (count > 0) yield Buffer.concat([long(count), ...sized(codec.compress(bytes)), sync]);
-  }
+  const packed = async ({ count, bytes }: Block): Promise<Buffer> =>
+    Buffer.concat(count > 0 ? [long(count), ...sized(await codec.compress(bytes)), sync] : []);
+  yield* pMapIterable(blocks, packed, { concurrency: BLOCKS_AT_ONCE });
 }
 
 function sized(bytes: Uint8Array): Uint8Array[] {

@@ -8,26 +8,8 @@ import { skipValue } from '../../avro/encode/skip-value.ts';
 import { memory } from '../../avro/runtime/memory.ts';
 import type { Schema } from '../../avro/schema.ts';
 import type { Block } from './container-reader.ts';
+import type { Tally } from './tally.ts';
 
-/** What became of the lines of a read. */
-export class Tally {
-  records = 0;
-  tombstones = 0;
-  undecodable = 0;
-  /** Where the first few undecodable records are, and why. */
-  readonly examples: string[] = [];
-
-  /** Of a line that has no value to keep, only the place and the cause are used. */
-  addValueless(text: string, fault?: string): void {
-    const { partition, offset, error, schemaId } = JSON.parse(text);
-    if (!error && schemaId === null) this.tombstones++;
-    else if (++this.undecodable <= MAX_EXAMPLES) {
-      this.examples.push(`partition ${partition}, offset ${offset}: ${error?.message ?? fault}`);
-    }
-  }
-}
-
-const MAX_EXAMPLES = 10;
 const BLOCK_BYTES = 256 * 1024;
 const BLOCK_RECORDS = 100_000;
 

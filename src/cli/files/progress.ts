@@ -3,7 +3,8 @@ const BAR_WIDTH = 30;
 const CLEAR_LINE = '\r\x1b[K';
 
 export function counted(count: number, noun = 'record'): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  // `toLocaleString` would spend 10 ms on loading its locale.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** One line that is drawn again and again, on a terminal only. */
