@@ -1,15 +1,10 @@
 import { excerpt, quoted } from './excerpt.ts';
+import { memoized } from './memoized.ts';
 import type { Failure, FailureReason } from './plan.ts';
 import { describeType, type Schema } from './schema.ts';
 
 /** A wide union can be at fault once for each of a writer's branches, and is described only once. */
-const descriptions = new WeakMap<Schema, string>();
-
-function describe(schema: Schema): string {
-  const description = descriptions.get(schema) ?? excerpt(describeOwnType(schema));
-  descriptions.set(schema, description);
-  return description;
-}
+const describe = memoized((schema: Schema): string => excerpt(describeOwnType(schema)));
 
 function describeOwnType(schema: Schema): string {
   if (schema.type === 'fixed') return `${describeType(schema)} (fixed, ${schema.size} bytes)`;

@@ -1,15 +1,16 @@
 import { doubleOf, isJsonArray, isJsonObject, JsonNumber, type JsonValue } from './json-value.ts';
+import { memoized } from './memoized.ts';
 import { jsonDouble } from './print-json.ts';
 import type { RecordSchema, Schema } from './schema.ts';
 
-const fieldTypes = new WeakMap<RecordSchema, ReadonlyMap<string, Schema>>();
+const fieldTypes = memoized(
+  (record: RecordSchema): ReadonlyMap<string, Schema> =>
+    new Map(record.fields.map((field) => [field.name, field.schema])),
+);
 
 function memberType(schema: Schema | undefined, key: string): Schema | undefined {
   if (schema?.type === 'map') return schema.values;
-  if (schema?.type !== 'record') return undefined;
-  const types = fieldTypes.get(schema) ?? new Map(schema.fields.map((field) => [field.name, field.schema]));
-  fieldTypes.set(schema, types);
-  return types.get(key);
+  return schema?.type === 'record' ? fieldTypes(schema).get(key) : undefined;
 }
 
 /** The shortest decimal that stands for the same 32-bit float. */

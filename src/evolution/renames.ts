@@ -1,3 +1,4 @@
+import { memoized } from '../avro/memoized.ts';
 import { nearest } from '../avro/nearest.ts';
 import type { RecordPlan } from '../avro/plan.ts';
 import { describeType, type Field } from '../avro/schema.ts';
@@ -8,18 +9,11 @@ export interface Rename {
   readonly isLikely: boolean;
 }
 
-const droppedByPlan = new WeakMap<RecordPlan, readonly Field[]>();
-
 /** The writer's fields that the reader has no use for. */
-function droppedFields(plan: RecordPlan): readonly Field[] {
-  let dropped = droppedByPlan.get(plan);
-  if (dropped === undefined) {
-    const used = new Set(plan.fields.map((entry) => (entry.source === 'writer' ? entry.writerIndex : -1)));
-    dropped = plan.writer.fields.filter((_, index) => !used.has(index));
-    droppedByPlan.set(plan, dropped);
-  }
-  return dropped;
-}
+const droppedFields = memoized((plan: RecordPlan): readonly Field[] => {
+  const used = new Set(plan.fields.map((entry) => (entry.source === 'writer' ? entry.writerIndex : -1)));
+  return plan.writer.fields.filter((_, index) => !used.has(index));
+});
 
 /** Pairing every new field with every dropped one is quadratic, and with so many no guess would be good. */
 const MAX_DROPPED = 50;

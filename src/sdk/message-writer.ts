@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { compileEncoder, type Encoder } from '../avro/encode/compile.ts';
 import { encodeJson } from '../avro/encode/document.ts';
+import { memoized } from '../avro/memoized.ts';
 import { printSchema } from '../avro/print.ts';
 import type { Schema } from '../avro/schema.ts';
 import { UnwritableValue, valueToJson } from '../avro/values/to-json.ts';
@@ -51,7 +52,7 @@ export class MessageWriter {
 /** How soon a new latest version is taken up. */
 const REFRESH_MS = 5000;
 
-const printed = new WeakMap<Schema, string>();
+const textOf = memoized(printSchema);
 
 /** Finds versions to write with. What is known stays in use while it is looked up again, so also through an outage. */
 export class MessageWriters {
@@ -94,10 +95,4 @@ export class MessageWriters {
       : `Avro version ${version}`;
     throw new Error(`The subject ${subject} at ${this.#registry.url} has no ${missing}.`);
   }
-}
-
-function textOf(schema: Schema): string {
-  const text = printed.get(schema) ?? printSchema(schema);
-  printed.set(schema, text);
-  return text;
 }

@@ -1,3 +1,4 @@
+import { memoized } from '../memoized.ts';
 import type { RecordSchema, Schema } from '../schema.ts';
 import {
   checkLevel,
@@ -26,13 +27,7 @@ export function takesBytes(schema: Schema): boolean {
 }
 
 const skipNothing: Skipper = () => undefined;
-const skippers = new WeakMap<Schema, Skipper>();
-
-export function skipperOf(schema: Schema): Skipper {
-  const skipper = skippers.get(schema) ?? (takesBytes(schema) ? compile(schema) : skipNothing);
-  skippers.set(schema, skipper);
-  return skipper;
-}
+export const skipperOf = memoized((schema: Schema): Skipper => (takesBytes(schema) ? compile(schema) : skipNothing));
 
 function compile(schema: Schema): Skipper {
   switch (schema.type) {

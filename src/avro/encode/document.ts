@@ -67,10 +67,12 @@ export function encodeJson(
   encoder: Encoder,
   json: Buffer,
 ): { readonly avro: Buffer; readonly ignored: number } | { readonly errors: readonly ValueError[] } {
-  const chunks = [...encodeDocument(encoder, json, { layout: 'value' })];
-  const { bytes, ignoredFields, refused } = chunks.find(
-    (chunk) => chunk.ends.length + chunk.refused.length > 0,
-  ) as Chunk;
+  const reader = new DocumentReader(encoder, json, 'value');
+  let chunk = reader.next();
+  while (chunk.ends.length + chunk.refused.length === 0) chunk = reader.next();
+  const { bytes, ignoredFields, refused } = chunk;
+  // What follows the value must be white space.
+  while (!chunk.isLast) chunk = reader.next();
   return refused.length > 0 ? { errors: refused[0].errors } : { avro: bytes, ignored: ignoredFields };
 }
 

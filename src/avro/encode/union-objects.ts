@@ -8,7 +8,7 @@ import { scanString, stringSpan } from './json-string.ts';
 import { NameTable } from './name-table.ts';
 import { skipValue } from './skip-value.ts';
 import { afterColon, firstSeparator, keyAfter, separatorAfter } from './syntax.ts';
-import type { UnionTags } from './union-tags.ts';
+import type { Tag, UnionTags } from './union-tags.ts';
 
 const { text } = memory;
 const { CLOSE_BRACE } = ascii;
@@ -59,8 +59,7 @@ export class ObjectChooser {
     const decided = progress.decisions?.get(this)?.get(at);
     if (decided !== undefined) return decided(at, depth);
 
-    // A key that only one branch knows rules out all others, so a clean fit needs no further trial.
-    const likely = tag === undefined && !this.#hasMap ? this.#soleOwner(at) : undefined;
+    const likely = this.#unrivalled(at, tag);
     if (likely !== undefined) {
       const trial = attempt(likely.encode, at, depth, true);
       if (isClean(trial)) return trial.end;
@@ -73,6 +72,14 @@ export class ObjectChooser {
       progress.decisions.set(this, (progress.decisions.get(this) ?? new Map()).set(at, decision));
     }
     return decision(at, depth);
+  }
+
+  /** A reading that a key singles out, so that a clean fit needs no further trial. `tag` has just been scanned. */
+  #unrivalled(open: number, tag: Tag | undefined): Tag | Branch | undefined {
+    if (tag?.isExplicit) return tag;
+    if (this.#hasMap) return undefined;
+    if (tag === undefined) return this.#soleOwner(open);
+    return this.#ownersOfScannedKey().length === 0 ? tag : undefined;
   }
 
   #soleOwner(open: number): Branch | undefined {

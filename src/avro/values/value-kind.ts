@@ -1,3 +1,4 @@
+import { memoized } from '../memoized.ts';
 import { branchName, type Schema, type UnionSchema } from '../schema.ts';
 
 /** What `typeof` and `Array.isArray` can tell apart in a decoded value. */
@@ -35,19 +36,13 @@ export interface BranchForm {
   readonly name: string;
 }
 
-const forms = new WeakMap<UnionSchema, readonly BranchForm[]>();
-
-export function branchForms(union: UnionSchema): readonly BranchForm[] {
-  const known = forms.get(union);
-  if (known) return known;
+export const branchForms = memoized((union: UnionSchema): readonly BranchForm[] => {
   const kinds = union.branches.map((branch) => valueKindOf(branch as Exclude<Schema, UnionSchema>));
   const shared = new Set(kinds.filter((kind, index) => kinds.indexOf(kind) !== index));
   // A wrapper is an object itself, so beside one every object says what it is.
   if (shared.size > 0) shared.add('object');
-  const found = union.branches.map((branch, index): BranchForm => {
+  return union.branches.map((branch, index): BranchForm => {
     const form = !shared.has(kinds[index]) ? 'bare' : branch.type === 'record' ? 'marked' : 'wrapped';
     return { form, kind: kinds[index], name: branchName(branch) };
   });
-  forms.set(union, found);
-  return found;
-}
+});

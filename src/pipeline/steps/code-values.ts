@@ -1,11 +1,12 @@
 import { fieldNamed } from '../../avro/decode/field-path.ts';
 import { loadMessage } from '../../avro/decode/message.ts';
+import { memoized } from '../../avro/memoized.ts';
 import { resolve } from '../../avro/resolve.ts';
 import { branchesOf, type Schema } from '../../avro/schema.ts';
 import { compileReader, readLoaded, type ValueReader } from '../../avro/values/compile.ts';
 import { UnwritableValue, valueToJson } from '../../avro/values/to-json.ts';
 import { fail } from '../../topics/cel/exact.ts';
-import { avroOf, jsonOf, memoized } from '../../topics/cel/json-parts.ts';
+import { avroOf, jsonOf } from '../../topics/cel/json-parts.ts';
 import { type Datum, Leaf, opened, Row } from '../../topics/cel/row.ts';
 import type { Destination } from './flow.ts';
 

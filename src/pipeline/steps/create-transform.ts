@@ -1,8 +1,8 @@
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
+import { memoized } from '../../avro/memoized.ts';
 import { branchName } from '../../avro/schema.ts';
 import { type LogRecord, NULL_SPAN, type StoredRecord } from '../../log/record.ts';
 import type { SchemaSource } from '../../registry/schema-source.ts';
-import { memoized } from '../../topics/cel/json-parts.ts';
 import { type Datum, printed, tagged } from '../../topics/cel/row.ts';
 import { schemaOfAll } from '../../topics/subjects.ts';
 import type { Topics } from '../../topics/topics.ts';

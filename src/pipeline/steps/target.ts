@@ -1,10 +1,11 @@
 import { DecodeError } from '../../avro/decode/message.ts';
 import { compileEncoder, type Encoder } from '../../avro/encode/compile.ts';
 import { encodeJson } from '../../avro/encode/document.ts';
+import { memoized } from '../../avro/memoized.ts';
 import { keyBytes, type LogRecord, NULL_SPAN, recordOf, valueBytes } from '../../log/record.ts';
 import type { SchemaVersion } from '../../registry/schema-source.ts';
 import { framed } from '../../serde/framing.ts';
-import { memoized, textOf } from '../../topics/cel/json-parts.ts';
+import { textOf } from '../../topics/cel/json-parts.ts';
 import { printed } from '../../topics/cel/row.ts';
 import type { LetterError } from '../../topics/dead-letters/letter.ts';
 import type { Binding } from '../../topics/write/binding.ts';

@@ -2,13 +2,9 @@ import { compileDecoder, type Decoder } from '../../avro/decode/compile.ts';
 import { decodeToJson } from '../../avro/decode/message.ts';
 import { compileEncoder, type Encoder } from '../../avro/encode/compile.ts';
 import { encodeJson } from '../../avro/encode/document.ts';
+import { memoized } from '../../avro/memoized.ts';
 import { resolve } from '../../avro/resolve.ts';
 import type { Schema } from '../../avro/schema.ts';
-
-export function memoized<Key extends object, Value>(make: (key: Key) => Value): (key: Key) => Value {
-  const made = new WeakMap<Key, Value>();
-  return (key) => made.get(key) ?? (made.set(key, make(key)).get(key) as Value);
-}
 
 const encoderOf = memoized((schema: Schema): Encoder => compileEncoder(schema));
 const decoderOf = memoized((schema: Schema): Decoder => compileDecoder(resolve(schema, schema)));

@@ -3,10 +3,11 @@ import type { ValueDecoder } from '../../avro/decode/json-writer.ts';
 import { decodeLoaded } from '../../avro/decode/message.ts';
 import { recordDecoder } from '../../avro/decode/record.ts';
 import { defaultBytes } from '../../avro/default-value.ts';
+import { memoized } from '../../avro/memoized.ts';
 import type { Plan } from '../../avro/plan.ts';
 import { memory } from '../../avro/runtime/memory.ts';
 import { branchName, type RecordSchema, type Schema } from '../../avro/schema.ts';
-import { avroOf, jsonOf, memoized, partsOf, textOf } from './json-parts.ts';
+import { avroOf, jsonOf, partsOf, textOf } from './json-parts.ts';
 
 /** A value as JSON text, which is exact whatever it holds, and its type where that is known. */
 export class Leaf {

@@ -1,12 +1,12 @@
 import { compileEncoder, type Encoder, type Encoding } from '../../avro/encode/compile.ts';
 import { encodeJson } from '../../avro/encode/document.ts';
+import { memoized } from '../../avro/memoized.ts';
 import { resolve } from '../../avro/resolve.ts';
 import type { Schema } from '../../avro/schema.ts';
 import { keyBytes, type LogRecord, NO_HEADERS, NULL_SPAN, recordOf } from '../../log/record.ts';
 import type { SchemaVersion } from '../../registry/schema-source.ts';
 import { framed, framedByBranch, loadBody, PREFIX_BYTES } from '../../serde/framing.ts';
 import { textOrBytes } from '../cel/expression.ts';
-import { memoized } from '../cel/json-parts.ts';
 import { type Datum, datumReader } from '../cel/row.ts';
 import { compileRule, type RuleCheck } from '../cel/rules.ts';
 import { schemaOfAll } from '../subjects.ts';
@@ -28,6 +28,16 @@ export interface ItemFormat {
 export type Dress = (record: LogRecord, index: number) => LogRecord;
 
 const readerOf = memoized((schema: Schema): (() => Datum) => datumReader(resolve(schema, schema)));
+
+const encodersOf = memoized((_schema: Schema): Map<string, Encoder> => new Map());
+
+/** Topics with one schema share its code, so that V8 optimises it once. */
+function sharedEncoder(schema: Schema, { encoding, unknownFields }: ItemFormat): Encoder {
+  const name = `${encoding} ${unknownFields}`;
+  const encoder = encodersOf(schema).get(name) ?? compileEncoder(schema, { encoding, unknownFields });
+  encodersOf(schema).set(name, encoder);
+  return encoder;
+}
 
 function decodedSpan({ schema }: SchemaVersion, bytes: Buffer, start: number, end: number): Datum {
   const read = readerOf(schema);
@@ -66,7 +76,7 @@ export class Binding {
   readonly #rules: readonly RuleCheck[];
 
   constructor(values: readonly SchemaVersion[], key: SchemaVersion | undefined, format: ItemFormat) {
-    const encoderOf = ({ schema, id }: SchemaVersion): Encoder => framed(compileEncoder(schema, format), schema, id);
+    const encoderOf = ({ schema, id }: SchemaVersion): Encoder => framed(sharedEncoder(schema, format), schema, id);
     const ids = values.map(({ id }) => id);
     const valueEncoder =
       values.length === 1 ? encoderOf(values[0]) : framedByBranch(compileEncoder(schemaOfAll(values), format), ids);
