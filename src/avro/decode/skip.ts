@@ -1,4 +1,3 @@
-import { memoized } from '../memoized.ts';
 import type { RecordSchema, Schema } from '../schema.ts';
 import {
   checkLevel,
@@ -27,7 +26,13 @@ export function takesBytes(schema: Schema): boolean {
 }
 
 const skipNothing: Skipper = () => undefined;
-export const skipperOf = memoized((schema: Schema): Skipper => (takesBytes(schema) ? compile(schema) : skipNothing));
+const skippers = new WeakMap<Schema, Skipper>();
+
+export function skipperOf(schema: Schema): Skipper {
+  const skipper = skippers.get(schema) ?? (takesBytes(schema) ? compile(schema) : skipNothing);
+  skippers.set(schema, skipper);
+  return skipper;
+}
 
 function compile(schema: Schema): Skipper {
   switch (schema.type) {
