@@ -6,6 +6,8 @@ interface Request {
   readonly method: string;
   readonly headers: OutgoingHttpHeaders;
   readonly signal: AbortSignal;
+  /** How long the server may say nothing. Without it, that is left to the caller's deadline. */
+  readonly silenceMs?: number;
 }
 
 export const CONNECT_TIMEOUT = 'CONNECT_TIMEOUT';
@@ -30,12 +32,12 @@ function sendOnce(url: URL, request: Request, body: string | Uint8Array | undefi
     url.protocol === 'https:' ? 'node:https' : 'node:http',
   ) as typeof import('node:http');
   return new Promise((resolve, reject) => {
-    const sent = transport.request(url, { ...request, timeout: CONNECT_TIMEOUT_MS }, (response) =>
+    const sent = transport.request(url, { ...request, timeout: request.silenceMs ?? CONNECT_TIMEOUT_MS }, (response) =>
       resolve(response as Response),
     );
-    // A connection that is merely silent is left to the caller's deadline.
     sent.on('timeout', () => {
-      if (sent.socket?.connecting)
+      if (request.silenceMs) sent.destroy(new Error(`silent for ${request.silenceMs} ms`));
+      else if (sent.socket?.connecting)
         sent.destroy(Object.assign(new Error('connecting timed out'), { code: CONNECT_TIMEOUT }));
     });
     sent.on('error', reject).end(body);

@@ -1,5 +1,6 @@
 import { tagsOf } from '../encode/branch.ts';
 import { pointerSegment } from '../encode/report.ts';
+import { memoized } from '../memoized.ts';
 import { MAX_DEPTH } from '../runtime/limits.ts';
 import { describeType, type RecordSchema, type Schema, type UnionSchema } from '../schema.ts';
 import { branchForms, type ValueKind } from './value-kind.ts';
@@ -137,17 +138,10 @@ function writeAt(key: unknown, schema: Schema | undefined, value: unknown, depth
   }
 }
 
-const fieldSchemas = new WeakMap<RecordSchema, ReadonlyMap<string, Schema>>();
-
-function fieldsOf(record: RecordSchema): ReadonlyMap<string, Schema> {
-  let fields = fieldSchemas.get(record);
-  if (fields === undefined) {
-    const aliased = record.fields.flatMap(({ aliases, schema }) => aliases.map((alias) => [alias, schema] as const));
-    fields = new Map([...aliased, ...record.fields.map(({ name, schema }) => [name, schema] as const)]);
-    fieldSchemas.set(record, fields);
-  }
-  return fields;
-}
+const fieldsOf = memoized(({ fields }: RecordSchema): ReadonlyMap<string, Schema> => {
+  const aliased = fields.flatMap(({ aliases, schema }) => aliases.map((alias) => [alias, schema] as const));
+  return new Map([...aliased, ...fields.map(({ name, schema }) => [name, schema] as const)]);
+});
 
 /** A value that shows its branch as a decoded one does is tagged. Any other is left to the encoder's rules. */
 function writeUnion(union: UnionSchema, value: unknown, depth: number): Written {
@@ -175,12 +169,10 @@ function writeUnion(union: UnionSchema, value: unknown, depth: number): Written 
     : `{${JSON.stringify(`$${forms[index].name}`)}:${textOf(written, inner)}}`;
 }
 
-const unionTags = new WeakMap<UnionSchema, ReadonlyMap<string, number>>();
+const unionTags = memoized(tagsOf);
 
 /** Whether the first key that is written of this object could be read as the name of a branch. */
 function couldBeTag(union: UnionSchema, branch: Schema, value: object): boolean {
   const first = keysOf(value).find((key) => memberOf(branch, value, key) !== undefined);
-  const tags = unionTags.get(union) ?? tagsOf(union);
-  unionTags.set(union, tags);
-  return first !== undefined && (String(first).startsWith('$') || tags.has(String(first)));
+  return first !== undefined && (String(first).startsWith('$') || unionTags(union).has(String(first)));
 }

@@ -1,7 +1,6 @@
-import { once } from 'node:events';
-import http, { type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import type { IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
+import { exchange } from '../../client/exchange.ts';
 import type { HttpClient } from '../../client/http-client.ts';
 import { HttpError, noReply, unwantedReply } from '../../client/http-error.ts';
 
@@ -16,15 +15,10 @@ export async function withReply<Result>(
 ): Promise<Result> {
   const call = { method: body ? 'POST' : 'GET', url: base + path };
   const headers = { ...(body && { 'content-type': 'application/json' }), ...(authorization && { authorization }) };
-  const request = (base.startsWith('https:') ? https : http)
-    .request(call.url, { method: call.method, headers, signal, timeout: SILENCE_MS })
-    .on('timeout', () => request.destroy(new Error(`silent for ${SILENCE_MS} ms`)))
-    // Once the reply has begun, a failure reaches its reader too.
-    .on('error', () => undefined)
-    .end(JSON.stringify(body));
   try {
-    const [reply] = (await once(request, 'response')) as [IncomingMessage];
-    const { statusCode: status = 0 } = reply;
+    const request = { method: call.method, headers, signal, silenceMs: SILENCE_MS };
+    const reply = await exchange(new URL(call.url), request, JSON.stringify(body));
+    const { statusCode: status } = reply;
     if (status === 200) return await read(reply);
     const problem = await json(reply).catch(() => undefined);
     throw unwantedReply({ ...call, status, body: problem }, problem);
