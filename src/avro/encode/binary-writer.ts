@@ -31,7 +31,7 @@ export function writeLong(value: Whole): void {
   }
 }
 
-function writeLongParts(signedHigh: number, signedLow: number): void {
+export function writeLongParts(signedHigh: number, signedLow: number): void {
   const sign = signedHigh >> 31;
   let high = ((signedHigh << 1) | (signedLow >>> 31)) ^ sign;
   let low = (signedLow << 1) ^ sign;

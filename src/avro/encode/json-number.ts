@@ -2,10 +2,12 @@ import { ascii } from '../runtime/ascii.ts';
 import { MAX_NUMBER_LENGTH } from '../runtime/limits.ts';
 import { memory } from '../runtime/memory.ts';
 import { narrowed, POWERS_OF_TEN, type Whole } from '../runtime/numbers.ts';
+import { digitWords } from './digit-words.ts';
 import { SyntaxStop } from './syntax.ts';
 
 const { text, textView } = memory;
 const { DOT, MINUS, PLUS, ZERO } = ascii;
+const { leadingDigits, digitsValue } = digitWords;
 const powers = POWERS_OF_TEN;
 
 /** The number last scanned. Its size is `head`, then the `tailDigits` digits of `tail`, times 10^`exponent`. */
@@ -52,19 +54,6 @@ export function scanNumericText(start: number, end: number): boolean {
   const digitsAt = text[start] === MINUS || text[start] === PLUS ? start + 1 : start;
   if (end - start > MAX_NUMBER_LENGTH || !isDigit(text[text[digitsAt] === DOT ? digitsAt + 1 : digitsAt])) return false;
   return scanDigits(start, digitsAt) === end;
-}
-
-/** How many of a little-endian word's four characters are digits, up to the first that is not. */
-export function leadingDigits(word: number): number {
-  const marks = ((word + 0x46464646) | (word - 0x30303030)) & 0x80808080;
-  return (32 - Math.clz32((marks - 1) & ~marks)) >> 3;
-}
-
-/** The value of a word's first `count` digits, with no branch that a number's length could mislead. */
-export function digitsValue(word: number, count: number): number {
-  const halfShift = 16 - 4 * count;
-  const digits = ((word & 0x0f0f0f0f) << halfShift) << halfShift;
-  return Math.imul((Math.imul(digits, 10 * 0x100 + 1) >>> 8) & 0x00ff00ff, 100 * 0x10000 + 1) >>> 16;
 }
 
 /** Appends a run of digits to the token, and returns its end. */

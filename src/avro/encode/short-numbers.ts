@@ -1,17 +1,20 @@
 import { ascii } from '../runtime/ascii.ts';
 import { memory } from '../runtime/memory.ts';
 import { isFloatTie, POWERS_OF_TEN } from '../runtime/numbers.ts';
-import { writeLong, writeShortVarint } from './binary-writer.ts';
+import { writeLongParts, writeShortVarint } from './binary-writer.ts';
+import { digitWords } from './digit-words.ts';
 import type { ValueEncoder } from './faults.ts';
-import { digitsValue, leadingDigits } from './json-number.ts';
 import { doubleScalar, floatScalar, writeDouble, writeFloat } from './numeric.ts';
 import { type Counts, encodeScalar, type Scalar } from './scalar.ts';
 
 const { text, textView } = memory;
 const { DOT, MINUS, ZERO } = ascii;
+const { leadingDigits, digitsValue } = digitWords;
 const powers = POWERS_OF_TEN;
 
 const SHORT_RUN_LIMIT = 1e7;
+const IS_DIGIT = new Uint8Array(256).fill(1, ZERO, ZERO + 10);
+const run = { value: 0 };
 
 /** Takes the commonest numbers, plain digits that cannot be wrong, and leaves all else to `encodeScalar`. */
 export function scalarEncoder(scalar: Scalar): ValueEncoder {
@@ -22,52 +25,64 @@ export function scalarEncoder(scalar: Scalar): ValueEncoder {
   return (at) => encodeCount(at, counts, scalar);
 }
 
-/** The value of up to seven digits, times 8, plus their count; 0 where there are none or more. */
+/** Reads up to seven digits into `run`, and returns their end: `at` where there are none or more. */
 const shortRun = (at: number): number => {
   const word = textView.getInt32(at, true);
   const count = leadingDigits(word);
-  const value = digitsValue(word, count);
-  if (count < 4) return (value << 3) | count;
-  const nextWord = textView.getInt32(at + 4, true);
-  const more = leadingDigits(nextWord);
-  return more < 4 ? ((value * powers[more] + digitsValue(nextWord, more)) << 3) | (4 + more) : 0;
+  run.value = digitsValue(word, count);
+  return ((count >> 2) & IS_DIGIT[text[at + 4]]) === 0 ? at + count : restOfRun(at);
 };
+
+const restOfRun = (at: number): number => {
+  const word = textView.getInt32(at + 4, true);
+  const count = leadingDigits(word);
+  run.value = (run.value * powers[count] + digitsValue(word, count)) | 0;
+  return count < 4 ? at + 4 + count : at;
+};
+
+/** Whether these digits are all of a number's whole part, as JSON writes it. */
+const isWholePart = (start: number, end: number): boolean => end > start && (text[start] !== ZERO || end === start + 1);
 
 const goesOn = (next: number): boolean => next === DOT || (next | 0x20) === 0x65;
 
 const encodeSmallCount = (start: number, counts: Counts, scalar: Scalar): number => {
-  const run = shortRun(start);
-  const end = start + (run & 7);
-  if (run === 0 || goesOn(text[end]) || (text[start] === ZERO && run !== 1)) return encodeCount(start, counts, scalar);
-  writeShortVarint((run >> 3) << 1);
+  const end = shortRun(start);
+  if (!isWholePart(start, end) || goesOn(text[end])) return encodeCount(start, counts, scalar);
+  writeShortVarint(run.value << 1);
   return end;
 };
 
 const encodeCount = (start: number, { least, most }: Counts, scalar: Scalar): number => {
   let value = 0;
   let end = start;
-  for (let count = 4; count === 4; end += count) {
-    const word = textView.getInt32(end, true);
-    count = leadingDigits(word);
-    value = value * powers[count] + digitsValue(word, count);
+  let word = textView.getInt32(end, true);
+  for (; leadingDigits(word) === 4; word = textView.getInt32(end, true)) {
+    value = value * 1e4 + digitsValue(word, 4);
+    end += 4;
   }
-  if (end === start || text[start] === ZERO || goesOn(text[end]) || value < least || value > most) {
+  const count = leadingDigits(word);
+  value = value * powers[count] + digitsValue(word, count);
+  end += count;
+  if (!isWholePart(start, end) || goesOn(text[end]) || value < least || value > most)
     return encodeScalar(start, scalar);
-  }
-  writeLong(value);
+  writeLongParts((value / 2 ** 32) | 0, value | 0);
   return end;
 };
 
 const encodeFraction = (start: number, scalar: Scalar): number => {
   const signLength = Number(text[start] === MINUS);
-  const digitsAt = start + signLength;
-  const whole = shortRun(digitsAt);
-  const pointAt = digitsAt + (whole & 7);
-  const fraction = text[pointAt] === DOT ? shortRun(pointAt + 1) : 0;
-  const end = fraction === 0 ? pointAt : pointAt + 1 + (fraction & 7);
-  if (whole === 0 || goesOn(text[end]) || (text[digitsAt] === ZERO && whole !== 1)) return encodeScalar(start, scalar);
-  const scale = powers[fraction & 7];
-  const value = (((whole >> 3) * scale + (fraction >> 3)) / scale) * (1 - 2 * signLength);
+  const pointAt = shortRun(start + signLength);
+  let size = run.value;
+  let end = pointAt;
+  if (text[pointAt] === DOT) {
+    end = shortRun(pointAt + 1);
+    const scale = powers[end - pointAt - 1];
+    size = (size * scale + run.value) / scale;
+  }
+  if (!isWholePart(start + signLength, pointAt) || end === pointAt + 1 || (text[end] | 0x20) === 0x65) {
+    return encodeScalar(start, scalar);
+  }
+  const value = size * (1 - 2 * signLength);
   if (scalar === doubleScalar) writeDouble(value);
   else if (isFloatTie(value)) return encodeScalar(start, scalar);
   else writeFloat(value);
