@@ -18,6 +18,8 @@ export interface BatchOptions {
 
 const NO_PRODUCER: BatchProducer = { id: -1n, epoch: -1, baseSequence: -1 };
 const NULL_LENGTH = -1;
+/** Up to here a loop takes less time than the call that would copy the bytes. */
+const LONGEST_LOOPED_COPY = 48;
 
 /** Numbers below this in magnitude stay positive 32-bit integers when zig-zagged. */
 const SMALL = 2 ** 30;
@@ -125,8 +127,10 @@ function writeHeaders(batch: Buffer, start: number, headers: readonly Header[]):
 
 function writeSpan(batch: Buffer, lengthAt: number, bytes: Buffer, start: number, end: number): number {
   if (start === NULL_SPAN) return writeVarint(batch, lengthAt, NULL_LENGTH);
-  const at = writeVarint(batch, lengthAt, end - start);
-  return at + bytes.copy(batch, at, start, end);
+  let at = writeVarint(batch, lengthAt, end - start);
+  if (end - start > LONGEST_LOOPED_COPY) return at + bytes.copy(batch, at, start, end);
+  for (let from = start; from < end; from++) batch[at++] = bytes[from];
+  return at;
 }
 
 function varintSize(value: number): number {

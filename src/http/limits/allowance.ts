@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Capacity } from './capacity.ts';
+import { type Capacity, Holding } from './capacity.ts';
 import type { Meter } from './meters.ts';
 
 const ALLOWANCE = Symbol('allowance');
@@ -18,11 +18,13 @@ export interface Patience {
 export class Allowance {
   readonly patience: Patience;
   readonly #response: ServerResponse;
+  readonly #holding: Holding;
   readonly #capacity: Capacity;
   readonly #meters: readonly Meter[];
 
   constructor(response: ServerResponse, capacity: Capacity, meters: readonly Meter[], patience: Patience) {
     this.#response = response;
+    this.#holding = new Holding(response);
     this.#capacity = capacity;
     this.#meters = meters;
     this.patience = patience;
@@ -38,22 +40,22 @@ export class Allowance {
 
   /** Holds nothing, so that a sender cannot fill the budget by announcing bodies. */
   expect(bytes: number): void {
-    this.#capacity.checkRoom(this.#response, bytes, 'body');
+    this.#capacity.checkRoom(this.#holding, bytes, 'body');
   }
 
   receive(bytes: number): void {
-    this.#capacity.take(this.#response, bytes, 'body');
+    this.#capacity.take(this.#holding, bytes, 'body');
   }
 
   /** For what is made from the body. */
-  readonly hold = (bytes: number): void => this.#capacity.take(this.#response, bytes, 'records');
+  readonly hold = (bytes: number): void => this.#capacity.take(this.#holding, bytes, 'records');
 
   release(bytes: number): void {
-    this.#capacity.giveBack(this.#response, bytes);
+    this.#capacity.giveBack(this.#holding, bytes);
   }
 
   openStream(): void {
-    this.#capacity.openStream(this.#response);
+    this.#capacity.openStream(this.#holding);
     this.watchReader();
   }
 

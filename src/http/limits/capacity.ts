@@ -15,16 +15,25 @@ const SWEEP_MS = 100;
 
 type Use = keyof typeof LARGE_SHARES;
 
-interface Holding {
-  bytes: number;
-  isStream: boolean;
+/** What one request holds, until its reply is made. */
+export class Holding {
+  readonly response: ServerResponse;
+  bytes = 0;
+  isStream = false;
+  /** Its place among those that hold anything, or -1. */
+  slot = -1;
+
+  constructor(response: ServerResponse) {
+    this.response = response;
+  }
 }
 
-/** The bytes and streams that requests hold. Each request is known by its reply, and holds them until that is made. */
+/** The bytes and streams that requests hold. */
 export class Capacity {
   readonly #maxBytes: number;
   readonly #maxStreams: number;
-  readonly #holdings = new Map<ServerResponse, Holding>();
+  /** Not a `Set`, whose outgrown tables would keep finished requests alive until a full collection. */
+  readonly #holdings: Holding[] = [];
   #bytes = 0;
   #streams = 0;
   #sweeper: NodeJS.Timeout | undefined;
@@ -34,8 +43,7 @@ export class Capacity {
     this.#maxStreams = maxStreams;
   }
 
-  checkRoom(response: ServerResponse, bytes: number, use: Use): void {
-    const own = this.#holdings.get(response)?.bytes ?? 0;
+  checkRoom({ bytes: own }: Holding, bytes: number, use: Use): void {
     const others = this.#bytes - this.#counted(own);
     const share = own + bytes > SMALL_REQUEST_BYTES ? LARGE_SHARES[use] : 1;
     const isQuiet = others <= this.#maxBytes * (LARGE_SHARES.records - ONE_REQUEST_SHARE);
@@ -43,22 +51,22 @@ export class Capacity {
     throw new Problem(503, 'overloaded', 'The server has too many bytes in flight to take this body. Send it again.');
   }
 
-  take(response: ServerResponse, bytes: number, use: Use): void {
-    this.checkRoom(response, bytes, use);
-    const holding = this.#holdingOf(response);
+  take(holding: Holding, bytes: number, use: Use): void {
+    this.checkRoom(holding, bytes, use);
+    this.#enlist(holding);
     this.#resize(holding, (holding.bytes || REQUEST_BYTES) + bytes);
   }
 
-  giveBack(response: ServerResponse, bytes: number): void {
-    const holding = this.#holdings.get(response);
-    if (holding) this.#resize(holding, holding.bytes - bytes);
+  giveBack(holding: Holding, bytes: number): void {
+    if (holding.slot >= 0) this.#resize(holding, holding.bytes - bytes);
   }
 
-  openStream(response: ServerResponse): void {
+  openStream(holding: Holding): void {
     if (this.#streams >= this.#maxStreams) {
       throw new Problem(503, 'too-many-streams', `The server has its limit of ${this.#maxStreams} streams open.`);
     }
-    this.#holdingOf(response).isStream = true;
+    this.#enlist(holding);
+    holding.isStream = true;
     this.#streams++;
   }
 
@@ -71,31 +79,32 @@ export class Capacity {
     holding.bytes = bytes;
   }
 
-  #holdingOf(response: ServerResponse): Holding {
-    let holding = this.#holdings.get(response);
-    if (holding) return holding;
-    holding = { bytes: 0, isStream: false };
-    this.#holdings.set(response, holding);
-    response.on('close', () => this.#releaseIfDone(response));
+  #enlist(holding: Holding): void {
+    if (holding.slot >= 0) return;
+    holding.slot = this.#holdings.push(holding) - 1;
+    holding.response.on('close', () => this.#releaseIfDone(holding));
     this.#sweeper ??= setInterval(() => this.#sweep(), SWEEP_MS).unref();
-    return holding;
   }
 
   /** No event tells of a reply that is made after its sender has left, or that waits in a pipeline. */
   #sweep(): void {
-    for (const response of this.#holdings.keys()) this.#releaseIfDone(response);
-    if (this.#holdings.size > 0) return;
+    for (const holding of [...this.#holdings]) this.#releaseIfDone(holding);
+    if (this.#holdings.length > 0) return;
     clearInterval(this.#sweeper);
     this.#sweeper = undefined;
   }
 
   /** A sender that leaves frees nothing: its records are in memory until the log has answered. */
-  #releaseIfDone(response: ServerResponse): void {
-    const holding = this.#holdings.get(response);
-    if (!holding || !response.headersSent) return;
+  #releaseIfDone(holding: Holding): void {
+    const { response, slot } = holding;
+    if (slot < 0 || !response.headersSent) return;
     if (holding.isStream && !response.writableEnded && response.req.socket?.destroyed === false) return;
-    this.#holdings.delete(response);
+    const last = this.#holdings.pop() as Holding;
+    if (last !== holding) this.#holdings[slot] = last;
+    last.slot = slot;
+    holding.slot = -1;
     this.#resize(holding, 0);
     if (holding.isStream) this.#streams--;
+    holding.isStream = false;
   }
 }

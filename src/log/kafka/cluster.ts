@@ -33,6 +33,11 @@ export interface RetryOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+/** Tells an attempt that its call has ended. `isOver` is for hot paths, as making the signal takes microseconds. */
+export class Expiry extends AbortController {
+  isOver = false;
+}
+
 const BACKOFF = { retries: Number.POSITIVE_INFINITY, minTimeout: 10, maxTimeout: 250, randomize: true };
 const WARNING_INTERVAL_MS = 1000;
 const INFORMANT_TRIAL_MS = 1000;
@@ -112,38 +117,48 @@ export class Cluster {
 
   /**
    * Tries until `attempt` ends with anything but a `TransientError`, and fails only with a `LogError`. Each fault drops
-   * what we knew of `topic`. An attempt that is under way at the deadline is left behind, with its signal aborted.
+   * what we knew of `topic`. An attempt that is under way at the deadline is left behind, and told by its `Expiry`.
    */
   retrying<T>(
     topic: string | undefined,
-    attempt: (signal: AbortSignal, isRetry: boolean) => Promise<T>,
+    attempt: (expiry: Expiry, isRetry: boolean) => Promise<T>,
     { withinMs = this.deadlineMs, signal }: RetryOptions = {},
   ): Promise<T> {
     if (this.#closed) return Promise.reject(closedError());
     return new Promise((resolve, reject) => {
-      const expiry = new AbortController();
+      const expiry = new Expiry();
       let lastFault: Error | undefined;
+      const settle = (): void => {
+        clearTimeout(timer);
+        listener?.[Symbol.dispose]();
+      };
+      const succeed = (result: T): void => {
+        settle();
+        resolve(result);
+      };
+      const fail = (error: Error): void => {
+        settle();
+        reject(asLogError(error));
+      };
       const end = (error: LogError): void => {
-        reject(error);
+        fail(error);
+        expiry.isOver = true;
         expiry.abort();
       };
       const timer = setTimeout(() => end(new DeadlineError(this.deadlineMs, lastFault)), withinMs);
       const listener = signal && addAbortListener(signal, () => end(closedError()));
-      pRetry((number) => attempt(expiry.signal, number > 1), {
-        ...BACKOFF,
-        signal: expiry.signal,
-        shouldRetry: ({ error }) => {
-          if (!(error instanceof TransientError)) return false;
-          lastFault = error;
-          this.#noteFault(topic, error);
-          return true;
-        },
-      })
-        .then(resolve, (error: Error) => reject(asLogError(error)))
-        .finally(() => {
-          clearTimeout(timer);
-          listener?.[Symbol.dispose]();
-        });
+      const shouldRetry = ({ error }: { error: Error }): boolean => {
+        if (!(error instanceof TransientError)) return false;
+        lastFault = error;
+        this.#noteFault(topic, error);
+        return true;
+      };
+      // Nearly every first try succeeds, and pays nothing for the retrying.
+      const first = attempt(expiry, false);
+      first.then(succeed, () => {
+        const options = { ...BACKOFF, signal: expiry.signal, shouldRetry };
+        pRetry((number) => (number === 1 ? first : attempt(expiry, true)), options).then(succeed, fail);
+      });
     });
   }
 

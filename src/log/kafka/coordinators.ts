@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Broker } from './broker.ts';
-import type { Cluster, RetryOptions } from './cluster.ts';
+import type { Cluster, Expiry, RetryOptions } from './cluster.ts';
 import { CODE, faultOf } from './errors.ts';
 import type { Address } from './kafkajs.ts';
 
@@ -27,7 +27,7 @@ export class Coordinators {
     attempt: (coordinator: Broker, signal: AbortSignal) => Promise<T>,
     options?: RetryOptions,
   ): Promise<T> {
-    const tryOnce = async (signal: AbortSignal): Promise<T> => {
+    const tryOnce = async ({ signal }: Expiry): Promise<T> => {
       try {
         const coordinator = this.#known.get(key) ?? (await this.#find(key));
         signal.throwIfAborted();

@@ -3,7 +3,7 @@ import { writeBatch } from '../batch-writer.ts';
 import type { Codec } from '../compression.ts';
 import { LogError } from '../log.ts';
 import type { Broker } from './broker.ts';
-import type { Cluster } from './cluster.ts';
+import type { Cluster, Expiry } from './cluster.ts';
 import { CODE, DeadlineError, errorOf, isUnknownTopic, REJECTIONS } from './errors.ts';
 import { TransientError } from './kafkajs.ts';
 import type { ProduceLane, ProduceReply } from './produce-lane.ts';
@@ -105,7 +105,7 @@ export class PartitionSender {
     const startedAt = performance.now();
     const withinMs = this.#queue.oldestQueuedAt + cluster.deadlineMs - startedAt;
     try {
-      const reply = await cluster.retrying(this.#topic, (signal) => this.#attempt(flight, signal), { withinMs });
+      const reply = await cluster.retrying(this.#topic, (expiry) => this.#attempt(flight, expiry), { withinMs });
       if (reply && flight.batch) {
         this.#sequence = (this.#sequence + flight.batch.records.length) % SEQUENCES;
         this.#queue.stored(flight.batch, reply.baseOffset);
@@ -132,24 +132,24 @@ export class PartitionSender {
     }
   }
 
-  /** Once `signal` is aborted the next flight may have begun, so this one must change nothing. */
-  async #attempt(flight: Flight, signal: AbortSignal): Promise<ProduceReply | undefined> {
+  /** After the expiry the next flight may have begun, so this one must change nothing. */
+  async #attempt(flight: Flight, expiry: Expiry): Promise<ProduceReply | undefined> {
     const context = this.#context;
     const leader = await context.cluster.leader(this.#topic, this.#partition);
     const maxBatchBytes = await context.maxBatchBytes(this.#topic);
-    signal.throwIfAborted();
+    if (expiry.isOver) return undefined;
     if (!this.#producer) {
       const producer = await context.producerId(this.#topic);
-      signal.throwIfAborted();
+      if (expiry.isOver) return undefined;
       this.#producer = producer;
       this.#sequence = context.firstSequence;
     }
     const reply = await context.laneTo(leader).send({
       topic: this.#topic,
       partition: this.#partition,
-      batch: () => (signal.aborted ? undefined : this.#bytesToSend(flight, maxBatchBytes)),
+      batch: () => (expiry.isOver ? undefined : this.#bytesToSend(flight, maxBatchBytes)),
     });
-    signal.throwIfAborted();
+    if (expiry.isOver) return undefined;
     if (reply && reply.errorCode !== CODE.none) throw this.#faultOf(flight, reply.errorCode);
     return reply;
   }

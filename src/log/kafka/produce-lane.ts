@@ -29,12 +29,16 @@ const ALL_IN_SYNC_REPLICAS = -1;
 /** A request is closed to further batches at this size. Brokers drop one of over 100 MB by default. */
 const FULL_REQUEST_BYTES = 16 * 1024 * 1024;
 
+/** At this size a request gains nothing more from sharing its fixed cost. */
+const AMPLE_REQUEST_BYTES = 256 * 1024;
+
 /** Sends one broker the batches of all its ready partitions, one request at a time. */
 export class ProduceLane {
   readonly #broker: Broker;
   readonly #transactionalId: string | null;
   #waiters: Waiter[] = [];
   #running = false;
+  #lastSize = 0;
 
   constructor(broker: Broker, transactionalId: string | null = null) {
     this.#transactionalId = transactionalId;
@@ -52,8 +56,8 @@ export class ProduceLane {
   async #run(): Promise<void> {
     this.#running = true;
     while (this.#waiters.length > 0) {
-      // Lets every request that this turn of the event loop has read join in.
-      await nextTurn();
+      // Lets every request that this turn of the event loop has read join in, unless that would leave the broker idle.
+      await (this.#lastSize < AMPLE_REQUEST_BYTES ? nextTurn() : new Promise(process.nextTick));
       let aboard: Waiter[] | undefined;
       const sendOn = async (connection: KafkaConnection): Promise<void> => {
         aboard = [];
@@ -75,7 +79,8 @@ export class ProduceLane {
 
   #load(aboard: Waiter[]): Loaded {
     const loaded: Loaded = new Map();
-    for (let size = 0; size < FULL_REQUEST_BYTES && this.#waiters.length > 0; ) {
+    this.#lastSize = 0;
+    while (this.#lastSize < FULL_REQUEST_BYTES && this.#waiters.length > 0) {
       const waiter = this.#waiters.shift() as Waiter;
       try {
         const batch = waiter.offer.batch();
@@ -86,7 +91,7 @@ export class ProduceLane {
         const { topic, partition } = waiter.offer;
         loaded.set(topic, (loaded.get(topic) ?? new Map()).set(partition, { waiter, batch }));
         aboard.push(waiter);
-        size += batch.length;
+        this.#lastSize += batch.length;
       } catch (error) {
         waiter.reject(error);
       }

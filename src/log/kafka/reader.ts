@@ -1,7 +1,7 @@
 import { isAbortMarker, readBatches, readRecords } from '../batch-reader.ts';
 import type { ReadOptions, ReadResult } from '../log.ts';
 import type { StoredRecord } from '../record.ts';
-import type { Cluster } from './cluster.ts';
+import type { Cluster, Expiry } from './cluster.ts';
 import { type Fetched, type FetchRequest, fetchFrom, outOfRange } from './fetch.ts';
 
 const DEFAULT_READ_BYTES = 1024 * 1024;
@@ -21,12 +21,12 @@ export async function readPartition(
   if (!Number.isSafeInteger(offset) || offset < 0) throw outOfRange(request);
   const waits = waitMs > 0 && !signal?.aborted;
   const waitUntil = waits ? performance.now() + waitMs : 0;
-  const poll = async (expiry: AbortSignal, isRetry: boolean): Promise<ReadResult> => {
+  const poll = async (expiry: Expiry, isRetry: boolean): Promise<ReadResult> => {
     const leader = await cluster.leader(topic, partition);
     // A retry does not wait, as the deadline may be near.
     const leftMs = isRetry ? 0 : Math.max(waitUntil - performance.now(), 0);
     const pollMs = Math.min(leftMs, cluster.deadlineMs * LONGEST_POLL);
-    return committedRecords(await fetchFrom(leader, request, Math.ceil(pollMs), expiry), offset);
+    return committedRecords(await fetchFrom(leader, request, Math.ceil(pollMs), expiry.signal), offset);
   };
 
   let result: ReadResult = { records: [], nextOffset: offset, endOffset: offset };

@@ -160,11 +160,11 @@ class TransactionalProducer {
       const baseSequence = this.#sequences.get(partitionKey(target)) ?? 0;
       const producer = { id: BigInt(producerId), epoch, baseSequence, transactional: true };
       let bytes: Buffer | undefined;
-      const firstOffset = await sending.cluster.retrying(topic, async (signal) => {
+      const firstOffset = await sending.cluster.retrying(topic, async (expiry) => {
         const lane = this.#laneTo(await sending.cluster.leader(topic, partition));
         bytes ??= writeBatch(records, { producer, codec: sending.codec });
-        const reply = await lane.send({ topic, partition, batch: () => (signal.aborted ? undefined : bytes) });
-        if (!reply) throw signal.reason;
+        const reply = await lane.send({ topic, partition, batch: () => (expiry.isOver ? undefined : bytes) });
+        if (!reply) throw expiry.signal.reason;
         if (PRODUCER_FENCED.has(reply.errorCode)) throw claimFenced(this.#input);
         if (!REJECTIONS.has(reply.errorCode)) {
           throwIfFailed(reply.errorCode, topic);
