@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { logger } from '../http/logger.ts';
 import { DEFAULTS, type Settings } from './settings.ts';
 import { startServer } from './start-server.ts';
@@ -12,6 +13,8 @@ export interface ServeFlags extends Omit<Settings, 'topics'> {
 /** Runs the server until SIGINT or SIGTERM. */
 export async function serve({ config, logLevel = 'info', ...flags }: ServeFlags): Promise<void> {
   logger.level = logLevel;
+  // Records wait for the log, so V8 may guess that they live long and make all later ones in its costly old space.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const fromFile = config === undefined ? {} : await (await import('./config-file.ts')).loadConfig(config);
   const settings: Settings = { ...fromFile, ...flags };
   const server = await startServer(settings);

@@ -13,7 +13,7 @@ export async function writeKeyed(
   writer: TopicWriter,
   request: IncomingMessage,
   response: ServerResponse,
-  content: Pick<KeyedRequest, 'body' | 'layout' | 'trace' | 'hold'>,
+  { body, layout, trace, hold }: Pick<KeyedRequest, 'body' | 'layout' | 'trace' | 'hold'>,
 ): Promise<Receipt> {
   const key = KEY.exec(String(request.headers['idempotency-key']))?.[2];
   if (key === undefined) {
@@ -21,7 +21,10 @@ export async function writeKeyed(
     throw new Problem(400, 'invalid-request', `Idempotency-Key must be sent once, as ${form}.`);
   }
   const receipt = await keyedWrites.write(writer, {
-    ...content,
+    body,
+    layout,
+    trace,
+    hold,
     caller: callerOf(request),
     key,
     path: request.url ?? '',

@@ -45,6 +45,8 @@ interface StepReply {
   readonly topics?: readonly { readonly partitions: readonly CodeReply[] }[];
 }
 
+/** A transaction often completes in less time than the shortest timer takes. */
+const TRIES_WITHOUT_PAUSE = 5;
 const LONGEST_PAUSE_MS = 20;
 
 export async function claimPartition(context: TransactionContext, options: ClaimOptions): Promise<Claim> {
@@ -207,7 +209,8 @@ async function whenIdle<Reply extends CodeReply>(ask: () => Promise<Reply>, sign
   for (let tries = 1; ; tries++) {
     const reply = await ask();
     if (reply.errorCode !== CODE.concurrentTransactions) return reply;
-    await sleep(Math.min(tries, LONGEST_PAUSE_MS), undefined, { signal });
+    if (tries > TRIES_WITHOUT_PAUSE)
+      await sleep(Math.min(tries - TRIES_WITHOUT_PAUSE, LONGEST_PAUSE_MS), undefined, { signal });
   }
 }
 

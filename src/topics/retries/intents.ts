@@ -9,6 +9,10 @@ export interface Intent extends Entry {
 
 const POLL_MS = 100;
 
+function expiredBefore(): number {
+  return Date.now() - KEY_LIFETIME_MS - CLOCK_MARGIN_MS;
+}
+
 /** The tries of all nodes, in the one order that their topic gives them. */
 export class Intents {
   readonly #log: Log;
@@ -26,9 +30,15 @@ export class Intents {
   /** Stores a try, and returns the key's earlier ones. */
   async announce(id: Buffer, intent: Intent): Promise<Intent[]> {
     const known = this.#next;
-    const offset = await appendOne(this.#log, this.#topic, entryRecord(id, intent));
+    const record = entryRecord(id, intent);
+    const offset = await appendOne(this.#log, this.#topic, record);
     // The topic was deleted and made anew.
     if (offset < known) [this.#index, this.#next, this.#readAt] = [new OffsetIndex(), 0, 0];
+    // With no other node's try in between, there is nothing to read.
+    if (offset === this.#next && !this.#reading) {
+      this.#index.add(id.readUInt32BE(), offset, record.timestamp);
+      this.#advance(offset + 1);
+    }
     return this.#before(offset, id);
   }
 
@@ -57,7 +67,7 @@ export class Intents {
   }
 
   async #readOn(): Promise<void> {
-    const expired = Date.now() - KEY_LIFETIME_MS - CLOCK_MARGIN_MS;
+    const expired = expiredBefore();
     if (this.#readAt < expired) {
       const [firstLive] = await this.#log.offsetsAt(this.#topic, expired);
       this.#next = Math.max(this.#next, firstLive);
@@ -66,7 +76,11 @@ export class Intents {
     for (const { bytes, keyStart, offset, timestamp } of records) {
       this.#index.add(bytes.readUInt32BE(keyStart), offset, timestamp);
     }
-    this.#index.expire(expired);
+    this.#advance(nextOffset);
+  }
+
+  #advance(nextOffset: number): void {
+    this.#index.expire(expiredBefore());
     this.#next = nextOffset;
     this.#readAt = Date.now();
   }

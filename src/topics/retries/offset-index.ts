@@ -38,8 +38,11 @@ export class OffsetIndex {
     return offsets;
   }
 
-  /** Forgets the blocks that hold nothing newer. */
+  /** Forgets the oldest blocks that hold nothing newer. */
   expire(timestamp: number): void {
-    for (const [first, { newest }] of this.#blocks) if (newest < timestamp) this.#blocks.delete(first);
+    for (const [first, { newest }] of this.#blocks) {
+      if (newest >= timestamp) return;
+      this.#blocks.delete(first);
+    }
   }
 }

@@ -35,9 +35,9 @@ export class SharedClaim {
     this.#receiptsTopic = receiptsTopic;
   }
 
-  commit(share: Share): Promise<void> {
+  commit({ output, alone, receipt }: Share): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ ...share, resolve, reject });
+      this.#waiting.push({ output, alone, receipt, resolve, reject });
       if (!this.#isRunning) void this.#run();
     });
   }
