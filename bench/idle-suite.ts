@@ -3,7 +3,7 @@ import { CLEAN, StagePipeline } from './stage-pipeline.ts';
 import type { OwnSuite } from './suite.ts';
 
 const SETTLE_MS = 2000;
-const IDLE_MS = 5000;
+const IDLE_MS = 20_000;
 const MAX_PERCENT = 1;
 
 /** Records go through afterwards, to show that the server was waiting and had not stopped. */
