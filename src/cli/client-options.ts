@@ -30,10 +30,21 @@ export function registryOptions(flags: RegistryFlags): HttpOptions {
 }
 
 export function clientOptions({ url }: ClientFlags): HttpOptions {
-  return { url, token: process.env.HEADGATE_API_KEY };
+  return { url, token: process.env.HEADGATE_API_KEY, credentialSource: 'HEADGATE_API_KEY' };
 }
 
 /** For a registry that is not this Headgate, which must never be sent Headgate's own key. */
 export function registryCredentials(): Credentials {
-  return { basicAuth: process.env.HEADGATE_REGISTRY_BASIC_AUTH, token: process.env.HEADGATE_REGISTRY_TOKEN };
+  return {
+    basicAuth: process.env.HEADGATE_REGISTRY_BASIC_AUTH,
+    token: process.env.HEADGATE_REGISTRY_TOKEN,
+    credentialSource: 'HEADGATE_REGISTRY_TOKEN or HEADGATE_REGISTRY_BASIC_AUTH',
+  };
+}
+
+/** For a registry that may be of either kind. */
+export function anyRegistryOptions(url: string): HttpOptions {
+  const credentials = registryCredentials();
+  const credentialSource = `HEADGATE_API_KEY, or for another make of registry ${credentials.credentialSource}`;
+  return { url, ...credentials, credentialSource };
 }

@@ -3,6 +3,8 @@ export interface Credentials {
   readonly basicAuth?: string | undefined;
   /** A bearer token or an API key. It wins over both. */
   readonly token?: string | undefined;
+  /** Where the user sets them, for the message of a 401. */
+  readonly credentialSource?: string;
 }
 
 export interface Endpoint {

@@ -53,7 +53,8 @@ export class HttpClient {
   }
 
   json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
-    return this.#call(method, path, call, async (response, url) => {
+    const headers = { 'accept-encoding': 'gzip', ...call.headers };
+    return this.#call(method, path, { ...call, headers }, async (response, url) => {
       const text = await readText(response);
       const json = parseJson(text);
       if (json !== undefined || response.statusCode === 204) return json as Reply;
@@ -100,7 +101,7 @@ export class HttpClient {
     for (const each of signals) each?.addEventListener('abort', end);
     const attempt = async (): Promise<Reply> => {
       try {
-        return await read(await this.#send(method, url, call, ending.signal), url);
+        return await read(await this.#send(method, url, { ...call, repeatable }, ending.signal), url);
       } catch (error) {
         throw error instanceof HttpError ? error : noReply({ method, url }, error as Error);
       }
@@ -136,11 +137,17 @@ export class HttpClient {
       ...(authorization && { authorization }),
       ...call.headers,
     };
-    const response = await exchange(new URL(url), { method, headers, signal }, body);
+    // A server may close a kept connection just as it is used again, so what cannot be repeated gets one of its own.
+    const agent = call.repeatable ? undefined : false;
+    const response = await exchange(new URL(url), { method, headers, signal, agent }, body);
     if (response.statusCode < 300) return response;
     const text = await readText(response);
     const json = parseJson(text);
-    throw unwantedReply({ method, url, status: response.statusCode, body: json ?? text }, json);
+    throw unwantedReply(
+      { method, url, status: response.statusCode, body: json ?? text },
+      json,
+      this.#options.credentialSource,
+    );
   }
 }
 

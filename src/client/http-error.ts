@@ -2,6 +2,7 @@ import { CONNECT_TIMEOUT } from './exchange.ts';
 
 const RETRIABLE_STATUSES = [408, 429, 500, 502, 503, 504];
 const NEVER_SENT_CODES = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', CONNECT_TIMEOUT];
+const UNTRUSTED = /SELF_SIGNED_CERT|^UNABLE_TO_(VERIFY_LEAF|GET_ISSUER)/;
 const MAX_QUOTED = 1000;
 
 export interface FailedCall {
@@ -59,11 +60,19 @@ export function noReply(call: FailedCall, cause: NodeJS.ErrnoException): HttpErr
       ? `${host} does not speak TLS; should the URL start with http://?`
       : undefined,
   }[code ?? ''];
-  return new HttpError(call, reason ?? `no answer (${message || code})`, { cause });
+  const advice = UNTRUSTED.test(code ?? '')
+    ? '. To trust its authority, set NODE_EXTRA_CA_CERTS to that PEM file.'
+    : '';
+  return new HttpError(call, reason ?? `no answer (${message || code})${advice}`, { cause });
 }
 
-export function unwantedReply(call: FailedCall & { readonly status: number }, json: unknown): HttpError {
-  return new HttpError(call, replyReason(call.status, json));
+export function unwantedReply(
+  call: FailedCall & { readonly status: number },
+  json: unknown,
+  credentialSource?: string,
+): HttpError {
+  const advice = call.status === 401 && credentialSource ? `. Set ${credentialSource}.` : '';
+  return new HttpError(call, replyReason(call.status, json) + advice);
 }
 
 function replyReason(status: number, json: unknown): string {

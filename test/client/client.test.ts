@@ -1,5 +1,10 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { printSchema } from '../../src/avro/print.ts';
 import { HttpClient } from '../../src/client/http-client.ts';
 import { RegistryClient } from '../../src/client/registry-client.ts';
@@ -55,6 +60,35 @@ it('follows a redirect within the origin with its credentials, and gives up on a
   const client = new HttpClient({ url: mock.url, token: 'secret' });
   expect(await client.json('GET', '/old')).toBe('Bearer secret');
   await expect(client.json('GET', '/loop')).rejects.toThrow('308, a redirect');
+});
+
+async function clientOf(listener: RequestListener) {
+  const server = createServer(listener);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return new HttpClient({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` });
+}
+
+it('asks for gzip and reads it, in a refusal and a stream too', async () => {
+  const client = await clientOf(({ url, headers }, response) => {
+    const zipped = gzipSync(JSON.stringify({ message: headers['accept-encoding'] }));
+    response.writeHead(url === '/bad' ? 409 : 200, { 'content-encoding': 'gzip' });
+    response.end(url === '/cut' ? zipped.subarray(0, -4) : zipped);
+  });
+  expect(await client.json('GET', '/')).toEqual({ message: 'gzip' });
+  await expect(client.json('GET', '/bad')).rejects.toThrow('409 gzip');
+  expect(await text(client.stream('/'))).toBe('{}');
+  await expect(text(client.stream('/cut'))).rejects.toThrow('cut before its end');
+});
+
+it('outlives a kept connection that is closed as it is used again', async () => {
+  const used = new Set();
+  const client = await clientOf(({ socket }, response) => {
+    if (used.has(socket)) socket.destroy();
+    else response.end('1');
+    used.add(socket);
+  });
+  for (const method of ['GET', 'GET', 'DELETE', 'POST']) expect(await client.json(method, '/')).toBe(1);
 });
 
 it('sends a whole body with any method', async () => {

@@ -2,7 +2,7 @@ import { HttpError } from '../../client/http-error.ts';
 import { isCompatible } from '../../evolution/finding.ts';
 import { namingFault, type SchemaFile } from '../../registry/schema-files.ts';
 import { checkSubject } from '../../registry/subject-name.ts';
-import { clientOptions, registryCredentials } from '../client-options.ts';
+import { anyRegistryOptions, clientOptions } from '../client-options.ts';
 import { checkFiles, invalidResult } from './check-files.ts';
 import type { PushFlags } from './command.ts';
 import { printReport } from './formats/print-report.ts';
@@ -15,8 +15,8 @@ import { loadWorkingFiles, targetsOf } from './working-files.ts';
 export async function push(paths: readonly string[], flags: PushFlags): Promise<void> {
   const { schemas } = await loadSettings(flags.config);
   const files = loadWorkingFiles(targetsOf(paths, schemas));
-  const { url, token = registryCredentials().token } = clientOptions(flags);
-  const registry = new RegistryBaseline({ ...registryCredentials(), url, token });
+  const options = anyRegistryOptions(flags.url);
+  const registry = new RegistryBaseline({ ...options, token: clientOptions(flags).token ?? options.token });
   // The registry knows no waivers and has its own levels, and it is the one that would refuse halfway.
   const checked = await checkFiles(files, registry, { schemas, waivers: [], levelled: [], levelOf: () => undefined });
   const results = checked.results.map(requireName);

@@ -11,7 +11,7 @@ import { versionsInGroup } from '../../registry/remote/versions-in-group.ts';
 import { type SchemaFile, withUsed } from '../../registry/schema-files.ts';
 import { draftOf } from '../../registry/schema-folder.ts';
 import { contextPrefix, isAvro, parseLinked, type VersionTexts } from '../../serde/schema-loader.ts';
-import { registryCredentials } from '../client-options.ts';
+import { anyRegistryOptions, clientOptions } from '../client-options.ts';
 import type { Baseline, Past, Recollection } from './baseline.ts';
 import type { CheckSettings } from './settings.ts';
 import { isValid, type WorkingFile } from './working-files.ts';
@@ -20,11 +20,11 @@ const CONCURRENCY = 16;
 
 /** Headgate's key goes only to a server that answers as Headgate does. */
 export async function connectionTo(url: string): Promise<HttpOptions> {
-  const options = { url, ...registryCredentials() };
-  const token = process.env.HEADGATE_API_KEY;
-  if (!token || endpointOf(url, options).authorization) return options;
+  const options = anyRegistryOptions(url);
+  const own = clientOptions({ url });
+  if (!own.token || endpointOf(url, options).authorization) return options;
   const health = await new HttpClient({ url, retries: 0 }).json('GET', '/healthz').catch(() => undefined);
-  return Object(health).status === 'ok' ? { url, token } : options;
+  return Object(health).status === 'ok' ? own : options;
 }
 
 /** Any Confluent-compatible registry. It is only read. */

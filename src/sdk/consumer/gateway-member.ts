@@ -1,6 +1,6 @@
 import { EventEmitter, on } from 'node:events';
-import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import {
   DEFAULT_SESSION_TIMEOUT_MS,
   type MemberEvent,
@@ -92,7 +92,7 @@ class MemberStream {
     if (this.#memberPath) this.#http.json('POST', this.#memberPath, call).catch(() => undefined);
   }
 
-  async #listen(reply: IncomingMessage): Promise<never> {
+  async #listen(reply: Readable): Promise<never> {
     for await (const line of createInterface({ input: reply })) this.#take(JSON.parse(line));
     throw new Error('the membership ended');
   }
