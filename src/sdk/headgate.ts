@@ -1,6 +1,7 @@
 import type { HttpOptions } from '../client/http-client.ts';
 import { RecordsClient } from '../client/records-client.ts';
 import type { Side } from '../serde/frame.ts';
+import { checkIsOptions, checkTopic } from './arguments.ts';
 import { Codecs } from './codecs.ts';
 import { Consumer } from './consumer/consumer.ts';
 import type { ConsumerOptions, KafkaOptions } from './consumer/types.ts';
@@ -60,7 +61,10 @@ export class Headgate {
   readonly #gateway: HttpOptions;
   readonly #kafka: KafkaOptions | undefined;
 
-  constructor({ url, apiKey, basicAuth, registry, kafka, deadlineMs, retries, fallback }: HeadgateOptions = {}) {
+  constructor(options: HeadgateOptions = {}) {
+    checkIsOptions(options, 'new Headgate({ url })');
+    const { url, apiKey, basicAuth, registry, kafka, deadlineMs, retries, fallback } = options;
+    if (registry) checkIsOptions(registry, 'new Headgate({ registry: { url } })');
     const { HEADGATE_URL, HEADGATE_API_KEY, HEADGATE_KAFKA } = process.env;
     const home = HEADGATE_URL || DEFAULT_URL;
     // The key in the environment is for the server in the environment, and goes to no other.
@@ -98,8 +102,13 @@ export class Headgate {
   async encode<Value = unknown, Input = Value>(
     subject: string,
     value: NoInfer<Input>,
-    { version, schema }: EncodeOptions<Value, Input> = {},
+    options?: EncodeOptions<Value, Input>,
   ): Promise<Buffer> {
+    if (typeof subject !== 'string' || subject === '') {
+      throw new TypeError("Expected a subject's name first, as in encode('orders-value', value).");
+    }
+    if (options !== undefined) checkIsOptions(options, 'encode(subject, value, { version })');
+    const { version, schema } = options ?? {};
     const choice = { subject, version, schema: schema === undefined ? undefined : schemaOf(schema) };
     const writer = await this.#codecs.writers.get(choice);
     try {
@@ -112,13 +121,10 @@ export class Headgate {
     }
   }
 
-  producer<Value = unknown, Input = Value>({
-    topic,
-    subject = `${topic}-value`,
-    key,
-    version,
-    schema,
-  }: ProducerOptions<Value, Input>): Producer<Input> {
+  producer<Value = unknown, Input = Value>(options: ProducerOptions<Value, Input>): Producer<Input> {
+    checkIsOptions(options, 'producer({ topic })');
+    checkTopic(options.topic);
+    const { topic, subject = `${topic}-value`, key, version, schema } = options;
     const target = { topic, subject, key, version, schema: schema === undefined ? undefined : schemaOf(schema) };
     return new Producer(new RecordsClient(this.#gateway), this.#codecs.writers, target);
   }

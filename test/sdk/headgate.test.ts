@@ -135,3 +135,20 @@ it('makes the kafkajs client exact for longs', async () => {
   });
   expect(await headgate.decode(await theirs.encode(id, {}))).toEqual({ id: 3n });
 });
+
+it.each([
+  [() => new Headgate(server.url as never), 'new Headgate({ url })'],
+  [() => new Headgate(new URL(server.url) as never), 'new Headgate({ url })'],
+  [() => new Headgate({ registry: server.url as never }), 'registry: { url }'],
+  [() => headgate.producer('t' as never), 'producer({ topic })'],
+  [() => headgate.producer({ subject: 't-value' } as never), '"topic" must be'],
+  [() => headgate.consumer('t' as never), 'consumer({ topic, group })'],
+  [() => headgate.consumer({ topic: 't' }).run({ eachMessage() {} } as never), 'Expected a function'],
+  [() => headgate.encode({ subject: 't-value' } as never, {}), "a subject's name first"],
+  [() => headgate.encode('t-value', {}, 1 as never), '{ version }'],
+])('names the right call after a slip in plain JavaScript: %#', async (slip, usage) => {
+  await expect(async () => slip()).rejects.toMatchObject({
+    name: 'TypeError',
+    message: expect.stringContaining(usage),
+  });
+});

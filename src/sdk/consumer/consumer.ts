@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import { groupNameFault } from '../../client/group-types.ts';
+import { checkIsOptions, checkTopic } from '../arguments.ts';
 import { isStartPosition } from './start-offsets.ts';
 import type { Turn } from './turn.ts';
 import { type Connection, turnsOf } from './turns.ts';
@@ -46,6 +47,7 @@ export class Consumer<Value = unknown, Key = unknown> implements AsyncIterable<C
 
   /** Calls the handler for one record at a time. Resolves once stopped, and rejects with what the handler throws. */
   async run(handler: (record: ConsumedRecord<Value, Key>) => unknown): Promise<void> {
+    checkHandler(handler);
     for await (const [turn, records] of this.#batches(DECODE_AHEAD_BYTES)) {
       for (const record of records) {
         if (turn.isOver) break;
@@ -60,6 +62,7 @@ export class Consumer<Value = unknown, Key = unknown> implements AsyncIterable<C
 
   /** As `run`, for consecutive records of one partition. If the handler throws, all of them come again. */
   async runBatches(handler: (records: ConsumedRecord<Value, Key>[]) => unknown): Promise<void> {
+    checkHandler(handler);
     for await (const [turn, records] of this.#batches(Number.POSITIVE_INFINITY)) {
       const last = records[records.length - 1];
       await handler(records);
@@ -90,11 +93,14 @@ export class Consumer<Value = unknown, Key = unknown> implements AsyncIterable<C
   }
 }
 
+function checkHandler(handler: unknown): void {
+  if (typeof handler !== 'function') throw new TypeError('Expected a function, as in run((record) => ...).');
+}
+
 function checkOptions(options: ConsumerOptions): void {
+  checkIsOptions(options, 'consumer({ topic, group })');
   const { topic, group, from = 'earliest', checkVersions = 'all' } = options;
-  if (typeof topic !== 'string' || !/^(?!\.\.?$)[\w.-]{1,249}$/.test(topic)) {
-    throw new TypeError('"topic" must be 1 to 249 ASCII letters, digits, ".", "_" and "-".');
-  }
+  checkTopic(topic);
   if ('groupId' in options) throw new TypeError('The option for the group is "group", not "groupId".');
   const fault = group === undefined ? undefined : groupNameFault(group ?? '');
   if (fault !== undefined) throw new TypeError(fault);
