@@ -1,7 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { nearest } from '../avro/nearest.ts';
+import { shapeFault } from '../http/shape-fault.ts';
 import { topicNameFault } from '../log/topic-name.ts';
 import { alertsMistakes } from '../pipeline/alerting/alerts-config.ts';
 import type { ConfigMistake } from '../pipeline/config-mistake.ts';
@@ -44,7 +44,7 @@ export async function loadConfig(file: string): Promise<Settings> {
     meta: false,
     code: { optimize: false },
   });
-  if (!ajv.validate<ConfigFile>(schemaFor(config), config)) throw errorOf(explain((ajv.errors as ErrorObject[])[0]));
+  if (!ajv.validate<ConfigFile>(schemaFor(config), config)) throw errorOf(explain(ajv.errors as ErrorObject[]));
 
   const kafka = config.kafka === undefined ? undefined : parseBrokers(String(config.kafka));
   if (config.kafka !== undefined && !kafka) {
@@ -64,10 +64,14 @@ export async function loadConfig(file: string): Promise<Settings> {
     ...qualityMistakes(config.quality ?? {}, stages),
   ];
   if (mistake) throw errorOf(mistake);
-  const quality = Object.entries(config.quality ?? {}).map(([name, rule]) => {
-    const { line, col } = lineCounter.linePos(offsetOf(document, ['quality', name, rule.mean ? 'mean' : 'nullShare']));
-    return [name, { ...rule, place: `${file}:${line}:${col}` }];
-  });
+  const placeOf = (keys: readonly string[]): string => {
+    const { line, col } = lineCounter.linePos(offsetOf(document, keys));
+    return `${file}:${line}:${col}`;
+  };
+  const quality = Object.entries(config.quality ?? {}).map(([name, rule]) => [
+    name,
+    { ...rule, place: placeOf(['quality', name, rule.mean ? 'mean' : 'nullShare']) },
+  ]);
   const beside = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
   return {
     ...config,
@@ -84,6 +88,7 @@ export async function loadConfig(file: string): Promise<Settings> {
     stages: config.stages ? stages : undefined,
     quality: config.quality && Object.fromEntries(quality),
     topics,
+    placeOf,
   };
 }
 
@@ -110,25 +115,12 @@ async function topicMistakes(topics: Record<string, TopicConfig>, { reserved }: 
   return mistakes;
 }
 
-function explain({ instancePath, keyword, params, message, parentSchema, data }: ErrorObject): ConfigMistake {
-  const keys = instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
-  if (keyword === 'additionalProperties') {
-    const key: string = params.additionalProperty;
-    const valid = Object.keys(parentSchema?.properties);
-    const near = nearest(key, valid);
-    const hint = near ? `did you mean "${near}"?` : `the keys here are ${valid.join(', ')}`;
-    return { keys: [...keys, key], reason: `unknown key ${JSON.stringify(key)}; ${hint}` };
-  }
-  const form = parentSchema?.pattern && parentSchema.description && `must be ${parentSchema.description}`;
-  const rule =
-    keyword === 'enum' ? `must be one of ${params.allowedValues.join(', ')}` : form || message?.replace(',null', '');
+function explain(errors: readonly ErrorObject[]): ConfigMistake {
+  const { keys, reason } = shapeFault(errors, 'the file');
+  const [{ data }] = errors;
   // A URL can hold credentials.
-  const given =
-    (typeof data === 'object' && data !== null) || String(data).includes('://') ? '' : `, not ${JSON.stringify(data)}`;
-  return { keys, reason: `${keys.join('.') || 'the file'} ${rule}${given}` };
+  const isShown = (typeof data !== 'object' || data === null) && data !== '' && !String(data).includes('://');
+  return { keys, reason: isShown ? `${reason}, not ${JSON.stringify(data)}` : reason };
 }
 
 /** Where the last of these keys stands, or the last that can be followed in the text. */

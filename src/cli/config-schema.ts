@@ -49,7 +49,7 @@ const WAIVER: SchemaObject = {
     rule: { enum: Object.keys(RULES).filter((rule) => rule !== 'invalid-schema') },
     subject: TEXT,
     pointer: { type: 'string' },
-    reason: { type: 'string', pattern: '\\S' },
+    reason: { type: 'string', pattern: '\\S', description: 'a few words on why' },
   },
 };
 

@@ -39,12 +39,16 @@ export async function showCauses(only: string | undefined, flags: LetterFlags): 
 }
 
 export async function listLetters(name: string, flags: LetterFlags): Promise<void> {
+  let total = 0;
   for (let from: number | null = 0; from !== null; ) {
     const query = { from, limit: 1000, cause: flags.cause, status: flags.all ? 'all' : undefined };
     const page: LetterPage = await call(flags, 'GET', `/${encodeURIComponent(name)}`, { query });
     for (const letter of page.letters) console.log(JSON.stringify(letter));
+    total += page.letters.length;
     from = page.next;
   }
+  const which = `${flags.all ? '' : 'open '}dead letters${flags.cause === undefined ? '' : ' with that cause'}`;
+  if (total === 0) console.error(`${name} has no ${which}.`);
 }
 
 export async function settleLetters(

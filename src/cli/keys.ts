@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import pRetry from 'p-retry';
 import { GRANT_FORM, GRANT_HELP } from '../http/access/access-config.ts';
-import { KEY_NAME, keyFileText, newKey, readKeyFile, type StoredKey } from '../http/access/key-file.ts';
+import { KEY_NAME, KEY_NAME_HELP, keyFileText, newKey, readKeyFile, type StoredKey } from '../http/access/key-file.ts';
+import { fileFault } from '../http/file-fault.ts';
 import type { KeyFlags } from './key-commands.ts';
 import { replaceFile } from './replace-file.ts';
 
 export async function createKey(name: string, { keys: file, grant }: KeyFlags): Promise<void> {
-  if (!KEY_NAME.test(name)) throw new Error("A key's name has up to 100 letters, digits and . _ @ -");
+  if (!KEY_NAME.test(name)) throw new Error(`A key's name has ${KEY_NAME_HELP}`);
   const grants = grant.flatMap((text) => text.split(',')).map((text) => text.trim());
   const wrong = grants.find((text) => !GRANT_FORM.test(text));
   if (wrong !== undefined) throw new Error(`A grant is ${GRANT_HELP}, not ${JSON.stringify(wrong)}.`);
@@ -37,7 +38,7 @@ export async function revokeKey(name: string, { keys: file }: KeyFlags): Promise
 async function changeKeys(file: string, change: (keys: StoredKey[]) => StoredKey[]): Promise<void> {
   const lock = `${file}.lock`;
   await pRetry(() => writeFile(lock, '', { flag: 'wx' }), { retries: 7, minTimeout: 20 }).catch((error) => {
-    const reason = error.code === 'EEXIST' ? `if no other command is at work, delete ${lock}` : error.message;
+    const reason = error.code === 'EEXIST' ? `if no other command is at work, delete ${lock}` : fileFault(error);
     throw new Error(`Cannot change ${file}: ${reason}.`);
   });
   try {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { SchemaError } from '../avro/schema-error.ts';
 import { InferError } from '../evolution/infer/infer-error.ts';
+import { fileFault } from '../http/file-fault.ts';
 import { RegistryError } from '../registry/registry-error.ts';
 import { TransferError } from '../registry/transfer/transfer-error.ts';
 import { checkCommands } from './check/command.ts';
@@ -52,11 +53,18 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : COULD_NOT_RUN;
   } else {
-    console.error(`error: ${(error as Error).message}`);
+    console.error(`error: ${messageOf(error as Error)}`);
     process.exitCode = [SchemaError, InferError, InputError, RegistryError, TransferError].some(
       (type) => error instanceof type,
     )
       ? INPUT_AT_FAULT
       : COULD_NOT_RUN;
   }
+}
+
+/** Also rewords a failure on a file that no command expected, such as a broken link among the schemas. */
+function messageOf(error: NodeJS.ErrnoException): string {
+  if (error.syscall && error.path) return `Cannot use ${error.path}: ${fileFault(error)}.`;
+  const cause: NodeJS.ErrnoException = Object(error.cause);
+  return cause.syscall && cause.path ? error.message.replace(cause.message, fileFault(cause)) : error.message;
 }

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { RegistryClient } from '../client/registry-client.ts';
+import { cannot } from '../http/file-fault.ts';
 import { copySnapshot } from '../registry/transfer/copy.ts';
 import { parseExport, printExport } from '../registry/transfer/export-file.ts';
 import { readSnapshot, type Snapshot } from '../registry/transfer/snapshot.ts';
@@ -23,11 +24,7 @@ export async function exportTo(target: string, flags: TransferFlags): Promise<vo
   if (other) return copy(snapshot, other, flags);
   const text = printExport(snapshot);
   if (target === '-') await pipeline([text], process.stdout, { end: false });
-  else {
-    await replaceFile(target, text).catch((error: Error) => {
-      throw new Error(`Cannot write ${target}: ${error.message}`);
-    });
-  }
+  else await replaceFile(target, text);
   console.error(`Exported ${snapshot.versions.length} versions to ${target === '-' ? 'standard output' : target}.`);
 }
 
@@ -47,10 +44,7 @@ function otherRegistry(url: string): RegistryClient | undefined {
 
 async function readExport(file: string): Promise<Snapshot> {
   if (file === '-') return parseExport(await buffer(process.stdin), 'Standard input');
-  const bytes = await readFile(file).catch((error: Error) => {
-    throw new Error(`Cannot read ${file}: ${error.message}`);
-  });
-  return parseExport(bytes, file);
+  return parseExport(await readFile(file).catch(cannot(`read ${file}`)), file);
 }
 
 async function copy(source: Snapshot, target: RegistryClient, { partial }: TransferFlags): Promise<void> {

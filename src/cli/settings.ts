@@ -33,6 +33,8 @@ export interface Settings extends AccessConfig {
   readonly alerts?: AlertsConfig | null;
   readonly quality?: Readonly<Record<string, RuleConfig>> | null;
   readonly topics?: Readonly<Record<string, TopicConfig>>;
+  /** Not a setting: the `file:line:column` of a key in the config file. */
+  readonly placeOf?: (keys: readonly string[]) => string;
 }
 
 export const DEFAULTS = { port: 8081, host: '127.0.0.1', data: 'data' } as const;

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { type Call, HttpClient } from '../client/http-client.ts';
 import { HttpError } from '../client/http-error.ts';
 import type { StageStatus, StageTrace } from '../client/stage-types.ts';
+import { cannot } from '../http/file-fault.ts';
 import { printable } from './check/formats/wording.ts';
 import { type ClientFlags, clientOptions } from './client-options.ts';
 import { InputError } from './files/input-error.ts';
@@ -38,7 +39,10 @@ export async function order(name: string, verb: string, body: object, flags: Sta
 }
 
 export async function tryStage(name: string, file: string | undefined, flags: StageFlags): Promise<void> {
-  const text = file === undefined ? undefined : await (file === '-' ? buffer(process.stdin) : readFile(file));
+  const text =
+    file === undefined
+      ? undefined
+      : await (file === '-' ? buffer(process.stdin) : readFile(file).catch(cannot(`read ${file}`)));
   if (text?.length === 0) throw new InputError('The sample is empty.');
   const type = /\}[ \t\r]*\n\s*\{/.test(String(text)) ? 'application/x-ndjson' : 'application/json';
   const options = text ? { content: { type, text } } : { query: { recent: flags.recent } };

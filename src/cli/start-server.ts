@@ -2,6 +2,7 @@ import { once, setMaxListeners } from 'node:events';
 import type { Server } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { SchemaError } from '../avro/schema-error.ts';
+import { RegistryClient } from '../client/registry-client.ts';
 import { lint } from '../evolution/lint.ts';
 import { openGate } from '../http/access/gate.ts';
 import { loadTls } from '../http/access/tls.ts';
@@ -28,9 +29,12 @@ import { Topics } from '../topics/topics.ts';
 import { registryCredentials } from './client-options.ts';
 import { kafkaSecurity } from './kafka-security.ts';
 import { DEFAULTS, type Settings } from './settings.ts';
+import { checkTopicKeys, strayTopics } from './topic-checks.ts';
 
-/** For requests under way. It is longer than a write's default deadline, so that each write gets its answer. */
-const CLOSE_GRACE_MS = 15_000;
+/** Requests under way get half as long again as a write's deadline, so that each write gets its answer. */
+const CLOSE_GRACE = { leastMs: 15_000, perDeadline: 1.5 } as const;
+/** A registry that is down or slow must not hold up the start. */
+const LISTING = { deadlineMs: 2000, retries: 0 } as const;
 
 export interface RunningServer {
   readonly url: string;
@@ -81,6 +85,7 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     const schemas = remote ?? registry;
     await registerFiles(schemas, files);
     for (const message of ignoredLogicalTypes(files)) warn(message);
+    await checkTopics(settings, schemas);
     const shutdown = new AbortController();
     setMaxListeners(0, shutdown.signal);
     const topics = new Topics({ log, schemas, config, ...own });
@@ -128,7 +133,8 @@ export async function startServer(settings: Settings): Promise<RunningServer> {
     const url = `${tls ? 'https' : 'http'}://${await listen(server, host, port)}`;
     closers.push(() => {
       shutdown.abort();
-      return closeHttpServer(server, CLOSE_GRACE_MS);
+      const graceMs = Math.max(CLOSE_GRACE.leastMs, CLOSE_GRACE.perDeadline * (settings.writeDeadlineMs ?? 0));
+      return closeHttpServer(server, graceMs);
     });
     stages.start();
     return { url, close };
@@ -175,6 +181,26 @@ async function registerFiles(registry: Registry | RemoteRegistry, files: readonl
     const latest = (await registry.findVersion(subject, 'latest'))?.version;
     if (latest !== version) warn(`${path} is version ${version} of ${subject}, and the latest is still ${latest}.`);
   }
+}
+
+async function checkTopics(settings: Settings, schemas: Registry | RemoteRegistry): Promise<void> {
+  if (Object.keys(settings.topics ?? {}).length === 0) return;
+  const lister =
+    schemas instanceof Registry
+      ? schemas
+      : new RegistryClient({ url: String(settings.registry), ...registryCredentials(), ...LISTING });
+  const subjects = await lister.subjects().catch((error: Error) => {
+    warn(`The settings of topics were not checked against their schemas: ${error.message}`);
+  });
+  if (!subjects) return;
+  // A schema that cannot be had now is reported to whoever writes with it.
+  await checkTopicKeys(settings, (subject, version) =>
+    schemas.findVersion(subject, version).then(
+      (found) => found?.schema,
+      () => undefined,
+    ),
+  );
+  for (const message of strayTopics(settings, subjects)) warn(message);
 }
 
 /** Avro takes these as plain types, so an amount such as "1999" would be stored as base64. */

@@ -1,8 +1,11 @@
-import { Router } from 'express';
+import { type Request, Router } from 'express';
+import { quoted } from '../avro/excerpt.ts';
+import { nearest } from '../avro/nearest.ts';
 import type { LetterChoice } from '../client/dead-letter-types.ts';
 import { objectSchema } from '../pipeline/object-schema.ts';
 import type { DeadLetters } from '../pipeline/replay/dead-letters.ts';
-import { deadTopicOf } from '../topics/dead-letters/letter.ts';
+import { deadTopicOf, nameBehindDeadTopic } from '../topics/dead-letters/letter.ts';
+import { TopicError } from '../topics/topic-error.ts';
 import { rightsOf } from './access/grants.ts';
 import { readControlBody } from './json-body.ts';
 import { namedRoutes } from './named-routes.ts';
@@ -12,7 +15,7 @@ const CHOICE = objectSchema({
   offsets: { type: 'array', items: { type: 'integer', minimum: 0 } },
   corrections: {
     type: 'object',
-    propertyNames: { pattern: '^(0|[1-9][0-9]{0,14})$' },
+    propertyNames: { pattern: '^(0|[1-9][0-9]{0,14})$', description: 'an offset' },
     additionalProperties: { type: 'string' },
   },
   cause: { type: 'string' },
@@ -23,11 +26,24 @@ const CHOICE = objectSchema({
 export function deadLetterRouter(letters: DeadLetters, closing: AbortSignal): Router {
   const router = Router();
   const route = namedRoutes(router, '/v1/dead-letters');
-  route('get', '', async (_, request) =>
-    (await letters.names()).filter((name) => rightsOf(request).onTopic('describe', deadTopicOf(name))),
-  );
-  route('get', '/:name', (name, { originalUrl }) => letters.list(name, letterOptionsOf(originalUrl), closing));
-  route('get', '/:name/causes', (name) => letters.causes(name, closing));
+  const namesFor = async (request: Request): Promise<string[]> =>
+    (await letters.names()).filter((name) => rightsOf(request).onTopic('describe', deadTopicOf(name)));
+  /** A mistyped name would otherwise pass for one with no letters. */
+  const requireOwner = async (name: string, request: Request): Promise<void> => {
+    if (await letters.mayHaveLetters(name)) return;
+    const near = nearest(nameBehindDeadTopic(name) ?? name, await namesFor(request));
+    const hint = near === undefined ? '.' : `; did you mean "${near}"?`;
+    throw new TopicError('unknown-topic', `${quoted(name)} is no topic or stage that can have dead letters${hint}`);
+  };
+  route('get', '', (_, request) => namesFor(request));
+  route('get', '/:name', async (name, request) => {
+    await requireOwner(name, request);
+    return letters.list(name, letterOptionsOf(request.originalUrl), closing);
+  });
+  route('get', '/:name/causes', async (name, request) => {
+    await requireOwner(name, request);
+    return letters.causes(name, closing);
+  });
   for (const action of ['replay', 'discard'] as const) {
     route('post', `/:name/${action}`, async (name, request) =>
       letters[action](name, await readControlBody<LetterChoice>(request, CHOICE), closing),

@@ -3,9 +3,10 @@ import { Ajv, type SchemaObject } from 'ajv';
 import { MAX_COMMAND_BYTES } from '../registry/command-log.ts';
 import { mediaTypeOf, readBody } from './body.ts';
 import { Problem } from './problem.ts';
+import { shapeFault } from './shape-fault.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
-const ajv = new Ajv({ validateSchema: false });
+const ajv = new Ajv({ validateSchema: false, verbose: true });
 
 /** For requests that carry no records, and so no number that `JSON.parse` would round. */
 export function parseJsonBody(bytes: Buffer): unknown {
@@ -22,11 +23,10 @@ export async function readControlBody<Body>(request: IncomingMessage, shape: Sch
     throw new Problem(415, 'unsupported-media-type', 'Content-Type must be application/json.');
   const body = parseJsonBody(await readBody(request, MAX_COMMAND_BYTES));
   if (ajv.validate<Body>(shape, body)) return body;
-  const { additionalProperty, allowedValues } = ajv.errors?.[0].params ?? {};
-  const named = additionalProperty ?? allowedValues?.join(', ');
-  throw new Problem(
-    400,
-    'invalid-request',
-    `The ${ajv.errorsText(ajv.errors, { dataVar: 'body' })}${named ? `: ${named}` : ''}.`,
-  );
+  throw new Problem(400, 'invalid-request', bodyFault(ajv));
+}
+
+/** A sentence on why this validator refused a body. */
+export function bodyFault({ errors }: Ajv): string {
+  return `The body is invalid: ${shapeFault(errors, 'it').reason}`.replace(/[^?]$/, '$&.');
 }

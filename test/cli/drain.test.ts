@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { startTestServer } from '../support/server.ts';
 import { tempFolder } from '../support/temp-folder.ts';
 
 const ORDER = { orderId: 'A-1', placedAt: '2027-01-02T10:00:00Z', total: { amount: '1.00', currency: 'EUR' } };
@@ -32,4 +33,21 @@ it('reports on its stages under npm start, and finishes a write under way at SIG
   const [response] = await once(write.end(JSON.stringify({ ...ORDER, status: 'PAID' })), 'response');
   expect(await json(response)).toMatchObject({ accepted: 1 });
   expect(await exited).toEqual([0, null]);
+});
+
+it('waits for a write for as long as its deadline allows', async () => {
+  const server = await startTestServer({ writeDeadlineMs: 60_000 });
+  await server.register('t-value', '"int"');
+  const write = request(`${server.url}/v1/topics/t/records`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', expect: '100-continue' },
+  });
+  await once(write, 'continue');
+  vi.useFakeTimers({ toFake: ['setTimeout'] });
+  const closed = server.close();
+  await vi.advanceTimersByTimeAsync(61_000);
+  vi.useRealTimers();
+  const [response] = await once(write.end('1'), 'response');
+  expect(await json(response)).toMatchObject({ accepted: 1 });
+  await closed;
 });

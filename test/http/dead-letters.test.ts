@@ -12,7 +12,11 @@ it('is repaired from the command line', async () => {
   const folder = tempFolder({ 'fixed.json': '\ufeff{"id": 7}\r\n' });
   writeFileSync(join(folder, 'wide.json'), '\ufeff{"id": 7}', 'utf16le');
   const run = (...args: string[]) => runIn(folder, ['dead-letters', ...args, '--url', server.url]);
+  expect(await run('list', topic)).toEqual({ status: 0, stdout: '', stderr: `${topic} has no open dead letters.\n` });
   await post([{ id: 'x' }, { id: 1.5 }]);
+  for (const slip of [run('list', `${topic}x`), run('causes', `${topic}.dead`)]) {
+    expect(await slip).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(`did you mean "${topic}"?`) });
+  }
   expect((await run('causes')).stdout).toContain(`${topic}: 1 x "inexact /id"`);
   expect(await run('replay', topic, '--all')).toMatchObject({
     status: 1,

@@ -23,7 +23,7 @@ it.each([
   [rule('window: 5m', 'mean: totl', 'above: 1'), ':6:5: Order has no field "totl"; did you mean "total"?'],
   [rule('window: 5m', 'mean: note', 'above: 1'), ':6:5: note is null or string, and a mean needs a number'],
   ['alerts:\n  webhooks:\n    a: { url: "ftp://u:hidden@h", secretEnv: A }', ':4:10: url must be'],
-  ['alerts:\n  webhooks:\n    a: http://u:hidden@127.0.0.1', ':4:5: alerts.webhooks.a must be object'],
+  ['alerts:\n  webhooks:\n    a: http://u:hidden@127.0.0.1', ':4:5: alerts.webhooks.a must be an object'],
   ['alerts:\n  webhooks:\n    a: { url: "http://127.0.0.1", secretEnv: whsec_hidden }', 'secretEnv must name'],
   ['alerts:\n  webhooks:\n    a: { url: "http://127.0.0.1", secretEnv: NOT_SET }', 'The webhook a needs a secret'],
 ])('refuses mistake %#', async (text, message) => {

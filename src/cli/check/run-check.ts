@@ -53,6 +53,16 @@ export async function runCheck(paths: readonly string[], flags: CheckFlags): Pro
   const strays = settings.levelled
     .filter((name) => !isPartial && !subjects.has(name))
     .map((name) => `The config gives a level to ${name}, which no file here holds.`);
+  if (settings.topicSettings) {
+    const { checkTopicKeys, strayTopics } = await import('../topic-checks.ts');
+    // A pinned version need not be the one in the file.
+    await checkTopicKeys(settings.topicSettings, async (name, version) =>
+      version === 'latest' ? results.find((result) => result.subject === name)?.file?.schema : undefined,
+    );
+    // A file that is invalid may hold subjects that are not known here.
+    const isWhole = !isPartial && subject === undefined && results.every(({ status }) => status !== 'invalid');
+    if (isWhole) strays.push(...strayTopics(settings.topicSettings, [...subjects]));
+  }
   printReport({ against: baseline.description, results, notes: [...fixed, ...notes, ...strays], strict }, format);
   if (occurrences(results).some(({ finding }) => fails(finding, strict))) process.exitCode = 1;
 }

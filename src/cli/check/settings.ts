@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { CompatibilityLevel } from '../../evolution/levels.ts';
 import type { RuleId } from '../../evolution/rules.ts';
+import type { TopicSettings } from '../topic-checks.ts';
 import type { Pipeline } from './stages.ts';
 
 const DEFAULT_CONFIG = 'headgate.yaml';
@@ -30,24 +31,22 @@ export interface CheckSettings {
   /** The subjects that the config gives a level of their own. */
   readonly levelled: readonly string[];
   readonly pipeline?: Pipeline | undefined;
+  readonly topicSettings?: TopicSettings | undefined;
   /** `undefined` leaves it to the baseline. */
   levelOf(subject: string): CompatibilityLevel | undefined;
 }
 
 export async function loadSettings(config: string | undefined, level?: CompatibilityLevel): Promise<CheckSettings> {
   const file = config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
-  const {
-    schemas,
-    check,
-    stages,
-    topics = {},
-  } = file ? await (await import('../config-file.ts')).loadConfig(file) : {};
+  const loaded = file ? await (await import('../config-file.ts')).loadConfig(file) : {};
+  const { schemas, check, stages, topics = {} } = loaded;
   const levels = new Map(Object.entries(check?.levels ?? {}));
   return {
     schemas: schemas ? relative('.', schemas) || '.' : DEFAULT_SCHEMAS,
     waivers: check?.waive ?? [],
     levelled: [...levels.keys()],
     pipeline: stages && { stages, topics },
+    topicSettings: Object.keys(topics).length > 0 ? loaded : undefined,
     levelOf: (subject) => level ?? levels.get(subject) ?? check?.level,
   };
 }

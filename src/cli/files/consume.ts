@@ -1,7 +1,8 @@
-import { createWriteStream } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { HttpClient, type Query } from '../../client/http-client.ts';
 import { recordsPath } from '../../client/records-client.ts';
+import { cannot } from '../../http/file-fault.ts';
 import { clientOptions, registryOptions } from '../client-options.ts';
 import { replaceFile } from '../replace-file.ts';
 import type { ConsumeFlags } from './command.ts';
@@ -38,7 +39,7 @@ async function toLines(topic: string, output: string, flags: ConsumeFlags): Prom
   }
   if (output === '-') await pipeline(lines(), process.stdout, { end: false });
   // A followed topic has no end to wait for, and its file is there to be watched.
-  else if (follow) await pipeline(lines(), createWriteStream(output));
+  else if (follow) await writeFile(output, lines()).catch(cannot(`write ${output}`));
   else await writeWhole(output, lines());
   if (tally.undecodable > 0) console.error(`warning: ${undecodable(tally, 'Each is a line with "error"')}`);
 }

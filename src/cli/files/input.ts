@@ -2,6 +2,7 @@ import { fstatSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { PassThrough, pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { cannot } from '../../http/file-fault.ts';
 import { ByteSource } from './byte-source.ts';
 import { InputError } from './input-error.ts';
 
@@ -19,8 +20,12 @@ const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
 
 /** `signal` fails a read that is waiting. */
 export async function openInput(file: string, signal: AbortSignal): Promise<Input> {
-  const handle = file === '-' ? undefined : await open(file);
+  const handle = file === '-' ? undefined : await open(file).catch(cannot(`read ${file}`));
   const stats = fstatSync(handle?.fd ?? 0);
+  if (stats.isDirectory()) {
+    await handle?.close();
+    throw new Error(`Cannot read ${file}: it is a folder.`);
+  }
   const stream: Readable = handle?.createReadStream({ highWaterMark: CHUNK_BYTES }) ?? process.stdin;
   let bytesRead = 0;
   // What a pipe brings while a request is under way gathers here, and goes as one request.

@@ -3,11 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import type { SampleInput } from '../../evolution/infer/infer.ts';
+import { cannot } from '../../http/file-fault.ts';
 import { unzipped } from '../files/input.ts';
 
 /** Gives `use` a file's bytes, or those of standard input for `-`, unzipped and as often as it asks. */
 export async function withSamples<T>(path: string, use: (input: SampleInput) => Promise<T>): Promise<T> {
-  const file = path === '-' ? await spool(process.stdin) : await openSeekable(path);
+  const file = path === '-' ? await spool(process.stdin) : await openSeekable(path).catch(cannot(`read ${path}`));
   try {
     return await use(() => unzipped(file.createReadStream({ start: 0, autoClose: false })));
   } finally {
@@ -16,12 +17,8 @@ export async function withSamples<T>(path: string, use: (input: SampleInput) => 
 }
 
 async function openSeekable(path: string): Promise<FileHandle> {
-  try {
-    const file = await open(path);
-    return (await file.stat()).isFile() ? file : await spool(file.createReadStream());
-  } catch (error) {
-    throw new Error(`Cannot read ${path}: ${(error as Error).message}`);
-  }
+  const file = await open(path);
+  return (await file.stat()).isFile() ? file : spool(file.createReadStream());
 }
 
 /** A pipe can be read only once, so it is copied to a file. That file has no name, so nothing is left after a kill. */

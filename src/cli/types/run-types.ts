@@ -1,6 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { GENERATED_NOTICE, printTypeScript, type Subject } from '../../avro/typescript/print-typescript.ts';
+import { cannot } from '../../http/file-fault.ts';
 import { replaceFile } from '../replace-file.ts';
 import type { TypesFlags } from './command.ts';
 
@@ -18,7 +20,9 @@ export async function runTypes(paths: readonly string[] | undefined, flags: Type
   const code = printTypeScript(named(candidates));
   if (output === undefined) return pipeline([code], process.stdout, { end: false });
   // A checkout or an editor may have added CRLF or a byte order mark, which the decoder drops.
-  const present = existsSync(output) ? new TextDecoder().decode(readFileSync(output)) : undefined;
+  const present = existsSync(output)
+    ? new TextDecoder().decode(await readFile(output).catch(cannot(`read ${output}`)))
+    : undefined;
   if (present?.replaceAll('\r\n', '\n') === code) {
     console.error(`${output} is up to date.`);
   } else if (check) {

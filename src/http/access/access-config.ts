@@ -38,7 +38,7 @@ export const PROVIDER_URL = {
 };
 
 const TEXT = { type: 'string', minLength: 1 };
-const GRANT = { type: 'string', pattern: GRANT_FORM.source, description: GRANT_HELP };
+export const GRANT = { type: 'string', pattern: GRANT_FORM.source, description: GRANT_HELP };
 
 export const ACCESS_SCHEMAS: Record<keyof AccessConfig, SchemaObject> = {
   keys: TEXT,

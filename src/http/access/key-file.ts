@@ -1,11 +1,14 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { Ajv } from 'ajv';
-import { GRANT_FORM } from './access-config.ts';
+import { fileFault } from '../file-fault.ts';
+import { shapeFault } from '../shape-fault.ts';
+import { GRANT } from './access-config.ts';
 
 const KEY_FILE_FORMAT = 1;
 export const KEY_PREFIX = 'hg_';
 export const KEY_NAME = /^[A-Za-z0-9][\w.@-]{0,99}$/;
+export const KEY_NAME_HELP = 'up to 100 letters, digits and . _ @ -';
 
 export interface StoredKey {
   readonly name: string;
@@ -26,9 +29,9 @@ const KEY_FILE = {
         required: ['name', 'sha256', 'grants', 'created'],
         additionalProperties: false,
         properties: {
-          name: { type: 'string', pattern: KEY_NAME.source },
-          sha256: { type: 'string', pattern: '^[0-9a-f]{64}$' },
-          grants: { type: 'array', items: { type: 'string', pattern: GRANT_FORM.source } },
+          name: { type: 'string', pattern: KEY_NAME.source, description: KEY_NAME_HELP },
+          sha256: { type: 'string', pattern: '^[0-9a-f]{64}$', description: "the key's hash, in 64 hex digits" },
+          grants: { type: 'array', items: GRANT },
           created: { type: 'string' },
         },
       },
@@ -36,7 +39,7 @@ const KEY_FILE = {
   },
 };
 
-const ajv = new Ajv({ validateSchema: false });
+const ajv = new Ajv({ validateSchema: false, verbose: true });
 
 /** A secret is 256 random bits, so a slow hash would add nothing. */
 export function hashOf(secret: string): string {
@@ -56,10 +59,10 @@ export async function readKeyFile(file: string): Promise<StoredKey[]> {
   try {
     const content: unknown = JSON.parse(new TextDecoder().decode(await readFile(file)));
     if (ajv.validate<{ keys: StoredKey[] }>(KEY_FILE, content)) return content.keys;
-    throw new Error(ajv.errorsText(ajv.errors, { dataVar: 'file' }));
+    throw new Error(shapeFault(ajv.errors, 'it').reason);
   } catch (cause) {
     // The parser's message quotes the text, which may be a secret that was saved here by mistake.
-    const reason = cause instanceof SyntaxError ? 'it is not JSON in UTF-8' : (cause as Error).message;
-    throw new Error(`Cannot read the keys file ${file}: ${reason}. "headgate keys create" writes it.`, { cause });
+    const reason = cause instanceof SyntaxError ? 'it is not JSON in UTF-8' : fileFault(cause as Error);
+    throw new Error(`Cannot read the keys file ${file}: ${reason} ("headgate keys create" writes it).`, { cause });
   }
 }

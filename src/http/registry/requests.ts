@@ -10,7 +10,7 @@ import { contextOf, qualified } from '../../registry/subject-name.ts';
 import { EVERYTHING, rightsOf } from '../access/grants.ts';
 import { requireReferences } from '../access/schema-rights.ts';
 import { mediaTypeOf, readBody } from '../body.ts';
-import { parseJsonBody } from '../json-body.ts';
+import { bodyFault, parseJsonBody } from '../json-body.ts';
 import { Problem } from '../problem.ts';
 import { CONFIG_BODY, MODE_BODY, SCHEMA_BODY } from './body-schemas.ts';
 import type { Call } from './call.ts';
@@ -31,7 +31,7 @@ interface SchemaMembers extends Annotations {
 type SchemaBody = { [Key in keyof SchemaMembers]?: SchemaMembers[Key] | null };
 type ConfigBody = Omit<ConfigPatch, 'compatibilityLevel'> & { compatibility?: string | null };
 
-const ajv = new Ajv({ validateSchema: false, removeAdditional: true });
+const ajv = new Ajv({ validateSchema: false, removeAdditional: true, verbose: true });
 
 export async function readDraft({ request, subject }: Call): Promise<Draft> {
   const hint = 'Send {"schema": "<the schema as a JSON string>"}.';
@@ -91,5 +91,5 @@ async function readJson<Body>(
   const body = parseJsonBody(bytes);
   // Ajv compiles each shape once, at its first use.
   if (ajv.validate<Body>(shape, body)) return body;
-  throw new RegistryError(refusal, `The ${ajv.errorsText(ajv.errors, { dataVar: 'body' })}. ${hint}`);
+  throw new RegistryError(refusal, `${bodyFault(ajv)} ${hint}`);
 }

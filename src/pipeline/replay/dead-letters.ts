@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { CauseGroup, DeadLetter, LetterChoice, LetterPage, ReplayReport } from '../../client/dead-letter-types.ts';
 import type { Log } from '../../log/log.ts';
 import type { SchemaSource } from '../../registry/schema-source.ts';
-import { nameBehindDeadTopic } from '../../topics/dead-letters/letter.ts';
+import { deadTopicOf, nameBehindDeadTopic } from '../../topics/dead-letters/letter.ts';
 import { TopicError } from '../../topics/topic-error.ts';
 import type { Topics } from '../../topics/topics.ts';
 import { LetterReader, type StoredLetter } from './letter-reader.ts';
@@ -44,6 +44,16 @@ export class DeadLetters {
 
   async names(): Promise<string[]> {
     return (await this.#services.topics.names()).flatMap((topic) => nameBehindDeadTopic(topic) ?? []);
+  }
+
+  /** Whether it has had letters, or is a stage or a topic that could get some. */
+  async mayHaveLetters(name: string): Promise<boolean> {
+    const { log, schemas, topics, stageNamed } = this.#services;
+    if (stageNamed(name) || (await log.describeTopic(deadTopicOf(name)))) return true;
+    if (nameBehindDeadTopic(name) !== undefined) return false;
+    return Boolean(
+      (await topics.describe(name)) ?? (await schemas.findVersion(topics.valueSubjects(name)[0], 'latest')),
+    );
   }
 
   async list(
