@@ -1,5 +1,7 @@
+import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Problem } from '../problem.ts';
 import { type Capacity, Holding } from './capacity.ts';
 import type { Meter } from './meters.ts';
 
@@ -57,6 +59,22 @@ export class Allowance {
   openStream(): void {
     this.#capacity.openStream(this.#holding);
     this.watchReader();
+  }
+
+  /** Whether earlier requests on its connection are still unanswered. */
+  get isPipelined(): boolean {
+    return this.#response.socket === null;
+  }
+
+  /** Waits for those, so that it cannot overtake them. No event tells of a sender that leaves meanwhile. */
+  async awaitTurn(): Promise<void> {
+    // An empty body must take room too.
+    this.receive(0);
+    const { stalledBodyMs } = this.patience;
+    await once(this.#response, 'socket', { signal: AbortSignal.timeout(stalledBodyMs) }).catch(() => {
+      const reason = `waited ${stalledBodyMs} ms for those before it on its connection`;
+      throw new Problem(503, 'overloaded', `This request ${reason}, and changed nothing. Send it again.`);
+    });
   }
 
   /** Cuts off a reply that is left unread. A stream with nothing to send is idle, not stalled. */

@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { discard } from '../../src/http/discard.ts';
+import type { LimitsConfig } from '../../src/http/limits/limits-config.ts';
+import { startTestServer } from '../support/server.ts';
+
+const WRITE = '/v1/topics/notes/records';
+const NOTE = { type: 'record', name: 'Note', fields: [{ name: 'text', type: 'string' }] };
+const PATIENTLY = { timeout: 10_000 };
+
+const note = (text: string) => JSON.stringify({ text });
+
+/** A server whose topic holds the note "start", and one connection to it. */
+async function start(limits: LimitsConfig = {}) {
+  const server = await startTestServer({ limits });
+  onTestFinished(server.close);
+  await server.register('notes-value', NOTE);
+  await server.call('POST', WRITE, note('start'));
+  const { host, port } = new URL(server.url);
+  const socket = connect(Number(port), '127.0.0.1');
+  onTestFinished(() => void socket.destroy());
+  let replies = '';
+  socket.on('data', (chunk) => (replies += chunk));
+  const request = (line: string, body: string | Buffer = '', header = 'Accept: */*') => {
+    const headers = [`Host: ${host}`, 'Content-Type: application/json', header, `Content-Length: ${body.length}`];
+    return Buffer.concat([Buffer.from(`${line} HTTP/1.1\r\n${headers.join('\r\n')}\r\n\r\n`), Buffer.from(body)]);
+  };
+  const statuses = () => [...replies.matchAll(/HTTP\/1.1 (\d+)/g)].map(([, status]) => Number(status));
+  const stored = async () => (await server.call('GET', WRITE)).body.slice(1).map(({ value }) => value.text);
+  return { ...server, socket, request, statuses, stored };
+}
+
+describe('pipelined writes', () => {
+  it('are stored in order, however long each takes', async () => {
+    const { socket, request, statuses, stored } = await start();
+    const post = (body: string | Buffer, header?: string) => request(`POST ${WRITE}`, body, header);
+    const requests = [
+      post(note('in two packets'), 'Expect: 100-continue'),
+      post(gzipSync(note('zipped')), 'Content-Encoding: gzip'),
+      post(note('small')),
+      post(note('large').padEnd(600_000)),
+      post(note('keyed'), 'Idempotency-Key: k'),
+      request('POST /v3/clusters/c/topics/notes/records', `{"value":{"data":${note('streamed')}}}`),
+      post(note('last')),
+    ];
+    const [all, cut] = [Buffer.concat(requests), requests[0].length - 3];
+    socket.write(all.subarray(0, cut));
+    await once(socket, 'data');
+    socket.write(all.subarray(cut));
+    await expect.poll(statuses, PATIENTLY).toEqual([100, ...requests.map(() => 200)]);
+    expect(await stored()).toEqual(['in two packets', 'zipped', 'small', 'large', 'keyed', 'streamed', 'last']);
+  });
+
+  it('are refused if the reply before them takes too long', async () => {
+    const { socket, request, call, statuses, stored } = await start({ stalledBodyMs: 100 });
+    socket.write(Buffer.concat([request(`GET ${WRITE}?follow=true&limit=2`), request(`POST ${WRITE}`, note('late'))]));
+    await once(socket, 'data');
+    await sleep(300);
+    await call('POST', WRITE, note('ends the read'));
+    await expect.poll(statuses, PATIENTLY).toEqual([200, 503]);
+    expect(await stored()).toEqual(['ends the read']);
+  });
+
+  it('take room while they wait, even with an empty body', async () => {
+    const { socket, request, call } = await start({ bytesInFlight: 1024 * 1024 });
+    const empties = Array(300).fill(request(`POST ${WRITE}`));
+    socket.write(Buffer.concat([request(`GET ${WRITE}?follow=true`), ...empties]));
+    await expect.poll(async () => (await call('POST', `${WRITE}?dryRun=true`, note(''))).status, PATIENTLY).toBe(503);
+  });
+});
+
+it('frees a body that has its memory to itself, and no other', () => {
+  const shared = Buffer.alloc(200_000);
+  const buffers = [Buffer.alloc(100_000), shared.subarray(0, 100_000), shared.subarray(100_000), Buffer.from('pooled')];
+  discard(buffers);
+  expect(buffers.map(({ length }) => length)).toEqual([0, 100_000, 100_000, 6]);
+});
