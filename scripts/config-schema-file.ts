@@ -18,6 +18,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   registryTopic: 'The topic that holds the registry.',
   limits: 'What one node takes on.',
   'limits.bytesInFlight': 'The bytes of bodies and their records held at once. Past it, a request gets 503.',
+  'limits.openConnections': 'How many connections may be open. Further ones are closed at once.',
   'limits.openStreams': 'How many streams of records may be open.',
   'limits.stalledBodyMs': 'How long the sender of a body may be silent.',
   'limits.stalledReaderMs': 'How long a reply may lie unread.',

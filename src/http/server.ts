@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import type { RequestListener } from 'node:http';
-import { createServer, type Server } from 'node:http';
+import { createServer, type RequestListener, type Server } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import type { SecureContextOptions } from 'node:tls';
 import express, { type Express, type NextFunction, type Request, type Response } from 'express';
@@ -21,7 +20,8 @@ import { fastRouter } from './fast-routes.ts';
 import { groupsRouter } from './groups/routes.ts';
 import { Allowance } from './limits/allowance.ts';
 import { Limits } from './limits/limits.ts';
-import type { LimitsConfig } from './limits/limits-config.ts';
+import { DEFAULT_LIMITS, type LimitsConfig } from './limits/limits-config.ts';
+import { logger } from './logger.ts';
 import { Problem, sendProblem } from './problem.ts';
 import { qualityRouter } from './quality-routes.ts';
 import { decodeRoute } from './records/decode-route.ts';
@@ -88,6 +88,8 @@ export function createHttpServer(services: Services): Server {
   const server: Server = services.tls
     ? createTlsServer({ ...options, ...services.tls }, listener)
     : createServer(options, listener);
+  server.maxConnections = services.limits?.openConnections ?? DEFAULT_LIMITS.openConnections;
+  server.once('drop', () => logger.warn('Connections past limits.openConnections are being closed'));
   return server;
 }
 

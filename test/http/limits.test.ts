@@ -220,6 +220,19 @@ describe('streams and slow clients', () => {
     await expect.poll(() => status('GET', WRITE)).toBe(200);
   });
 
+  it('closes a connection past the cap, until one closes', async () => {
+    const { url, close } = await startTestServer({ limits: { openConnections: 1 } });
+    onTestFinished(close);
+    const ask = () => {
+      const socket = begin(url, 'GET /healthz', 0);
+      return new Promise((resolve) => socket.on('data', () => resolve(socket)).on('close', () => resolve('closed')));
+    };
+    const first = await ask();
+    expect(await ask()).toBe('closed');
+    first.destroy();
+    await expect.poll(async () => (await ask()) === 'closed').toBe(false);
+  });
+
   it('answers a body that has stalled with 408, and closes', async () => {
     const { url } = await start({ stalledBodyMs: 300 });
     const reply = (await begin(url, `POST ${WRITE}`, 100, '{"te').toArray()).join('');

@@ -12,6 +12,7 @@ export type Rates = Readonly<Record<string, Rate | null>>;
 /** The `limits` section of the config file. Each holds for one node. */
 export interface LimitsConfig {
   readonly bytesInFlight?: number;
+  readonly openConnections?: number;
   readonly openStreams?: number;
   readonly stalledBodyMs?: number;
   readonly stalledReaderMs?: number;
@@ -21,6 +22,7 @@ export interface LimitsConfig {
 
 export const DEFAULT_LIMITS = {
   bytesInFlight: 128 * 1024 * 1024,
+  openConnections: 20_000,
   openStreams: 1000,
   stalledBodyMs: 30_000,
   stalledReaderMs: 300_000,
@@ -43,6 +45,7 @@ export const LIMITS_SCHEMA: SchemaObject = {
   additionalProperties: false,
   properties: {
     bytesInFlight: { type: 'integer', minimum: 1024 * 1024 },
+    openConnections: { type: 'integer', minimum: 1 },
     openStreams: { type: 'integer', minimum: 1 },
     stalledBodyMs: PATIENCE,
     stalledReaderMs: PATIENCE,
