@@ -1,10 +1,7 @@
 import { BATCH_HEADER_BYTES } from './batch-format.ts';
-import { loneBatchSize, recordSize } from './batch-writer.ts';
+import { fitting, tooLarge } from './batch-packing.ts';
 import { type AppendOutcome, LogError, type PartitionWrite } from './log.ts';
 import type { LogRecord } from './record.ts';
-
-/** Larger batches overflow the stack of kafkajs consumers. */
-export const MAX_BATCH_RECORDS = 10_000;
 
 type Failure = 'not-stored' | 'unknown';
 
@@ -168,37 +165,6 @@ export class AppendQueue {
   }
 }
 
-/** For records that are stored all or not at all. Throws `rejected` if one fits no batch. */
-export function splitIntoBatches(records: readonly LogRecord[], maxBatchBytes: number): LogRecord[][] {
-  const batches: LogRecord[][] = [];
-  for (let index = 0; index < records.length; ) {
-    const { count } = fitting(records, index, 0, records[index].timestamp, maxBatchBytes - BATCH_HEADER_BYTES);
-    if (count === 0) throw tooLarge(records[index], maxBatchBytes);
-    batches.push(records.slice(index, index + count));
-    index += count;
-  }
-  return batches;
-}
-
-/** How many records from `index` on fit a batch that already has `held` records, and `room` bytes to spare. */
-function fitting(
-  records: readonly LogRecord[],
-  index: number,
-  held: number,
-  baseTimestamp: number,
-  room: number,
-): { count: number; bytes: number } {
-  const limit = Math.min(records.length - index, MAX_BATCH_RECORDS - held);
-  let count = 0;
-  let bytes = 0;
-  for (; count < limit; count++) {
-    const added = recordSize(records[index + count], held + count, baseTimestamp);
-    if (bytes + added > room) break;
-    bytes += added;
-  }
-  return { count, bytes };
-}
-
 function failRest(write: PendingWrite, error: LogError): void {
   const index = write.next;
   const count = write.records.length - index;
@@ -215,9 +181,4 @@ function settle(write: PendingWrite, outcome: AppendOutcome): void {
   if (call.writes.length === 1 && write.outcomes.length === 1) call.resolve(write.outcomes);
   // The end of a write can fail while its start is still on its way.
   else call.resolve(call.writes.flatMap(({ outcomes }) => outcomes.sort((a, b) => a.index - b.index)));
-}
-
-function tooLarge(record: LogRecord, maxBatchBytes: number): LogError {
-  const size = loneBatchSize(record);
-  return new LogError('rejected', `The record takes ${size} bytes, and the topic accepts at most ${maxBatchBytes}`);
 }

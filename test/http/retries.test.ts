@@ -3,7 +3,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { openEmbeddedLog } from '../../src/log/embedded/embedded-log.ts';
 import { KeyedWrites } from '../../src/topics/retries/keyed-writes.ts';
 import { OffsetIndex } from '../../src/topics/retries/offset-index.ts';
-import { textRecords } from '../log/records.ts';
+import { readAll, textOf, textRecords } from '../log/records.ts';
 import { tempFolder } from '../support/temp-folder.ts';
 import { retryAcrossKill } from './retries-crash.ts';
 import { retriesSuite } from './retries-suite.ts';
@@ -39,6 +39,19 @@ it("keeps callers' keys apart", async () => {
     await write('b', 'bc', 'x'),
     await write('a', 'bc', 'x'),
   ]).toEqual([{ firstOffset: 0 }, { firstOffset: 1 }, { firstOffset: 2 }, { firstOffset: 0, isRepeat: true }]);
+});
+
+it('stores simultaneous requests to a partition in shared batches', async () => {
+  const { log, write } = await uncheckedWrites();
+  const keys = [...'abcdefghijkl'];
+  const offsets = (await Promise.all(keys.map((key) => write('', key, key)))).map(({ firstOffset }) => firstOffset);
+  const stored = (await readAll(log, 't', 0)).map(textOf);
+  expect(offsets.map((offset) => stored[offset])).toEqual(keys);
+  let batches = 0;
+  for (let offset = 0; offset < keys.length; batches++) {
+    offset = (await log.read('t', 0, offset, { maxBytes: 1 })).nextOffset;
+  }
+  expect(batches).toBeLessThan(keys.length / 2);
 });
 
 it('fails no request for another that shared its transaction', async () => {

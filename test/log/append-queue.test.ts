@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { AppendQueue, enqueueWrites, MAX_BATCH_RECORDS, type PackedBatch } from '../../src/log/append-queue.ts';
+import { AppendQueue, enqueueWrites, type PackedBatch } from '../../src/log/append-queue.ts';
+import { MAX_BATCH_RECORDS } from '../../src/log/batch-packing.ts';
 import { writeBatch } from '../../src/log/batch-writer.ts';
 import { LogError } from '../../src/log/log.ts';
 import { type LogRecord, recordOf } from '../../src/log/record.ts';

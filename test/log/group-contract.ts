@@ -148,6 +148,18 @@ export function groupContract(name: string, openLog: () => Promise<Log>) {
       expect((await claim()).offset).toBe(9);
     });
 
+    test("a commit with no offset keeps the group's, and joins its writes to a partition", async (context) => {
+      const { claim, committed } = await setUp(context);
+      const out = await newTopic();
+      const held = await claim();
+      await held.commit([output(out, [])], undefined);
+      await held.commit([], 7);
+      await held.commit([output(out, ['a']), output(out, ['b', 'c']), output(out, ['d'])], undefined);
+      const firstBatch = await log.read(out, 0, 0, { maxBytes: 1 });
+      expect(firstBatch.records.map(textOf)).toEqual(['a', 'b', 'c', 'd']);
+      expect(await committed()).toEqual([7]);
+    });
+
     test('a commit with one bad part stores nothing, and finishes its claim', async (context) => {
       const { claim, committed } = await setUp(context);
       const [good, small] = [await newTopic(), await newTopic(1, 500)];

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { splitIntoBatches } from '../append-queue.ts';
+import { splitIntoBatches } from '../batch-packing.ts';
 import { writeBatch } from '../batch-writer.ts';
 import type { TopicPartition } from '../group.ts';
 import { checkGroupName, checkOffsets, groupFenced } from '../group-rules.ts';
@@ -103,6 +103,8 @@ class TransactionalProducer {
     if (this.#spoiled) throw this.#spoiled;
     if (offset !== undefined) checkOffsets([{ ...this.#input, offset }]);
     const targets = await this.#pack(output);
+    // Kafka refuses to end a transaction that nothing has joined.
+    if (targets.length === 0 && offset === undefined && !postscript) return;
     try {
       const partitions = postscript ? [...targets, { topic: postscript.topic, partition: 0 }] : targets;
       const topics = byTopic(partitions, ({ partition }) => partition);

@@ -7,7 +7,7 @@ import { type RecordError, RecordRefusal } from './record-error.ts';
 
 export const MAX_RECORDS = 1_000_000;
 /** Each keeps its errors until it is set aside. */
-export const MAX_REFUSED_RECORDS = 100_000;
+const MAX_REFUSED_RECORDS = 100_000;
 /** Defaults can make a body's Avro larger than its JSON. */
 export const MAX_ENCODED_BYTES = 128 * 1024 * 1024;
 
