@@ -14,18 +14,7 @@ import { refuseDepth, refuseValue, type ValueEncoder } from './faults.ts';
 import { encodeMembers } from './members.ts';
 import type { ObjectShape } from './object-shape.ts';
 import { afterComma, skipSpace } from './syntax.ts';
-
-/** What a union of null and one other type does with a bare value, so that generated code can do it in place. */
-export interface Nullable {
-  readonly nullIndex: number;
-  readonly encodeValue: ValueEncoder;
-  /** 1 for each first byte of a value that goes straight to the other branch. */
-  readonly leadsToValue: Uint8Array;
-  /** In its place where that branch takes objects, which could also be tags. */
-  readonly isBareObject?: ((at: number) => boolean) | undefined;
-}
-
-export const nullables = new WeakMap<ValueEncoder, Nullable>();
+import { valueCode } from './value-code.ts';
 
 /**
  * Generates code for members that come in order, which compares each key as constant words. At the first key that
@@ -47,24 +36,6 @@ function generate(shape: ObjectShape, encodeSpaced?: ValueEncoder): ValueEncoder
   const carryOn = (done: number): Code =>
     js`${program.ref(encodeMembers)}(at, depth, ${program.ref(shape)}, ${done}, open)`;
 
-  const encodeValue = (encode: ValueEncoder): Code => {
-    const call = js`at = ${program.ref(encode)}(at, depth);`;
-    const nullable = nullables.get(encode);
-    if (nullable === undefined) return call;
-    const writeIndex = (index: number): Code =>
-      js`${program.ref(memory.binary)}[${program.ref(memory.cursor)}.binary++] = ${index << 1};`;
-    const leadsToValue = nullable.isBareObject
-      ? js`${program.ref(nullable.isBareObject)}(at)`
-      : js`${program.ref(nullable.leadsToValue)}[${text}[at]] === 1`;
-    return js`if (${view}.getInt32(at, true) === ${ascii.NULL_WORD}) {
-      ${writeIndex(nullable.nullIndex)}
-      at += 4;
-    } else if (${leadsToValue}) {
-      ${writeIndex(1 - nullable.nullIndex)}
-      at = ${program.ref(nullable.encodeValue)}(at, depth);
-    } else ${call}`;
-  };
-
   const differs = (json: Buffer, position: Code): Code =>
     json.length > MAX_UNROLLED_BYTES
       ? js`true`
@@ -85,7 +56,7 @@ function generate(shape: ObjectShape, encodeSpaced?: ValueEncoder): ValueEncoder
 
   // In a helper, a complemented position says that the object has ended.
   const steps = shape.members.map(({ name, encode }, index) => (finish: Code): Code => {
-    return js`${passKey(name, index, js`return ${finish}${carryOn(index)};`)} ${encodeValue(encode)}`;
+    return js`${passKey(name, index, js`return ${finish}${carryOn(index)};`)} ${valueCode(program, encode)}`;
   });
   const [firstGroup = [], ...laterGroups] = inFunctionSizedGroups(steps);
   const laterCalls = laterGroups.map((group) => {

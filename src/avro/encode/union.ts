@@ -4,12 +4,12 @@ import { branchName, describeType, type UnionSchema } from '../schema.ts';
 import { type Branch, memberKeys } from './branch.ts';
 import { refuseValue, type ValueEncoder } from './faults.ts';
 import { startsNumber } from './json-number.ts';
-import { nullables } from './object.ts';
 import type { Encoding } from './scalars.ts';
 import { skipSpace } from './syntax.ts';
 import { ObjectChooser } from './union-objects.ts';
 import { numberChooser, takesNumbers, takesText, textChooser } from './union-scalars.ts';
 import { UnionTags } from './union-tags.ts';
+import { nullables } from './value-code.ts';
 
 const { text, binary, cursor } = memory;
 const { OPEN_BRACE, OPEN_BRACKET, QUOTE } = ascii;
