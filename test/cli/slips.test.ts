@@ -58,11 +58,16 @@ it.each([
   ['check --against old', 'link.avsc: there is no such file or folder.'],
   ['serve --port 0 --data keys.json', 'keys.json: a file stands where a folder is needed'],
   ['keys list', 'keys.json: format must be 1'],
+  ['keys list --keys comma.json', 'comma.json: it is not JSON in UTF-8, at line 2'],
   ['stages list', '401, the credentials are missing or wrong. Set HEADGATE_API_KEY.'],
   ['registry import URL', 'Set HEADGATE_REGISTRY_TOKEN or HEADGATE_REGISTRY_BASIC_AUTH.'],
 ])('says plainly why %s fails', async (command, message) => {
   const { url } = await mockHttp(() => ({ status: 401 }));
-  const folder = tempFolder({ ...SCHEMAS, 'keys.json': { format: 2, keys: [] } });
+  const folder = tempFolder({
+    ...SCHEMAS,
+    'keys.json': { format: 2, keys: [] },
+    'comma.json': '{"format": 1,\n"keys": [],}',
+  });
   symlinkSync('gone', join(folder, 'schemas/link.avsc'));
   const outcome = await runIn(folder, command.replace('URL', url).split(' '), '', { HEADGATE_URL: url });
   expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });

@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { Ajv } from 'ajv';
+import { type ParseError, parse } from 'jsonc-parser';
 import { fileFault } from '../file-fault.ts';
 import { shapeFault } from '../shape-fault.ts';
 import { GRANT } from './access-config.ts';
@@ -57,12 +58,19 @@ export function keyFileText(keys: readonly StoredKey[]): string {
 
 export async function readKeyFile(file: string): Promise<StoredKey[]> {
   try {
-    const content: unknown = JSON.parse(new TextDecoder().decode(await readFile(file)));
+    const content: unknown = parseQuietly(new TextDecoder().decode(await readFile(file)));
     if (ajv.validate<{ keys: StoredKey[] }>(KEY_FILE, content)) return content.keys;
     throw new Error(shapeFault(ajv.errors, 'it').reason);
   } catch (cause) {
-    // The parser's message quotes the text, which may be a secret that was saved here by mistake.
-    const reason = cause instanceof SyntaxError ? 'it is not JSON in UTF-8' : fileFault(cause as Error);
+    const reason = fileFault(cause as Error);
     throw new Error(`Cannot read the keys file ${file}: ${reason} ("headgate keys create" writes it).`, { cause });
   }
+}
+
+/** `JSON.parse` would quote the text, which may be a secret that was saved here by mistake. */
+function parseQuietly(text: string): unknown {
+  const errors: ParseError[] = [];
+  const content: unknown = parse(text, errors, { disallowComments: true });
+  if (errors.length === 0) return content;
+  throw new Error(`it is not JSON in UTF-8, at line ${text.slice(0, errors[0].offset).split('\n').length}`);
 }
