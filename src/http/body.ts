@@ -40,14 +40,14 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
   if (isZipped) body = await unzip(body, maxBytes, allowance);
   allowance?.spend(body.length);
   // Only now, as the budget is all that limits how many requests may wait.
-  if (allowance?.isPipelined) await allowance.awaitTurn();
+  if (allowance?.turn.hasCome === false) await allowance.awaitTurn();
   return body;
 }
 
 /** The body of a stream, as it comes. Leaving off early keeps the connection, so that the reply still gets out. */
 export async function* bodyChunks(request: IncomingMessage): AsyncGenerator<Buffer> {
   const allowance = Allowance.of(request);
-  if (allowance?.isPipelined) await allowance.awaitTurn();
+  if (allowance?.turn.hasCome === false) await allowance.awaitTurn();
   const unzipped = isGzipped(request) ? request.pipe(createGunzip()) : undefined;
   if (unzipped) request.once('error', (error) => unzipped.destroy(error));
   try {

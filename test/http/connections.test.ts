@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { discard } from '../../src/http/discard.ts';
 import type { LimitsConfig } from '../../src/http/limits/limits-config.ts';
+import { Partition } from '../../src/log/embedded/partition.ts';
 import { startTestServer } from '../support/server.ts';
 
 const WRITE = '/v1/topics/notes/records';
@@ -52,6 +53,18 @@ describe('pipelined writes', () => {
     socket.write(all.subarray(cut));
     await expect.poll(statuses, PATIENTLY).toEqual([100, ...requests.map(() => 200)]);
     expect(await stored()).toEqual(['in two packets', 'zipped', 'small', 'large', 'keyed', 'streamed', 'last']);
+  });
+
+  it('share a batch, also behind one that they had to wait for', async () => {
+    const { socket, request, statuses, stored } = await start();
+    const batches = vi.spyOn(Partition.prototype, 'put');
+    onTestFinished(() => batches.mockRestore());
+    const texts = Array.from({ length: 50 }, (_, index) => `note ${index}`);
+    const zipped = request(`POST ${WRITE}`, gzipSync(note('zipped')), 'Content-Encoding: gzip');
+    socket.write(Buffer.concat([zipped, ...texts.map((text) => request(`POST ${WRITE}`, note(text)))]));
+    await expect.poll(() => statuses().length, PATIENTLY).toBe(51);
+    expect(await stored()).toEqual(['zipped', ...texts]);
+    expect(batches).toHaveBeenCalledOnce();
   });
 
   it('are refused if the reply before them takes too long', async () => {

@@ -1,9 +1,9 @@
-import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../problem.ts';
 import { type Capacity, Holding } from './capacity.ts';
 import type { Meter } from './meters.ts';
+import { Turn } from './turn.ts';
 
 const ALLOWANCE = Symbol('allowance');
 /** So that a stream that is held back notices that its sender has left. */
@@ -19,6 +19,7 @@ export interface Patience {
 /** One request's use of the server's limits. A method that finds no room throws a `Problem`. */
 export class Allowance {
   readonly patience: Patience;
+  readonly turn: Turn;
   readonly #response: ServerResponse;
   readonly #holding: Holding;
   readonly #capacity: Capacity;
@@ -30,6 +31,7 @@ export class Allowance {
     this.#capacity = capacity;
     this.#meters = meters;
     this.patience = patience;
+    this.turn = new Turn(response);
   }
 
   static of(request: Admitted): Allowance | undefined {
@@ -61,20 +63,13 @@ export class Allowance {
     this.watchReader();
   }
 
-  /** Whether earlier requests on its connection are still unanswered. */
-  get isPipelined(): boolean {
-    return this.#response.socket === null;
-  }
-
-  /** Waits for those, so that it cannot overtake them. No event tells of a sender that leaves meanwhile. */
   async awaitTurn(): Promise<void> {
     // An empty body must take room too.
     this.receive(0);
     const { stalledBodyMs } = this.patience;
-    await once(this.#response, 'socket', { signal: AbortSignal.timeout(stalledBodyMs) }).catch(() => {
-      const reason = `waited ${stalledBodyMs} ms for those before it on its connection`;
-      throw new Problem(503, 'overloaded', `This request ${reason}, and changed nothing. Send it again.`);
-    });
+    if (await this.turn.wait(stalledBodyMs)) return;
+    const reason = `waited ${stalledBodyMs} ms for those before it on its connection`;
+    throw new Problem(503, 'overloaded', `This request ${reason}, and changed nothing. Send it again.`);
   }
 
   /** Cuts off a reply that is left unread. A stream with nothing to send is idle, not stalled. */

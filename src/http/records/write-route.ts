@@ -50,9 +50,10 @@ async function serve(
   const layout = layoutOf(request);
   const body = await readBody(request, MAX_BODY_BYTES);
   const trace = traceOf(request);
-  const hold = Allowance.of(request)?.hold;
+  const allowance = Allowance.of(request);
+  const hold = allowance?.hold;
   const receipt = await (request.headers['idempotency-key'] === undefined
-    ? writer.write(body, layout, trace, undefined, hold)
+    ? writer.write(body, layout, { trace, hold, onQueued: allowance?.turn.pass })
     : writeKeyed(keyedWrites, writer, request, response, { body, layout, trace, hold }));
   discard([body]);
   sendText(response, 200, 'application/json', receiptJson(receipt));

@@ -82,7 +82,7 @@ async function settlePage(
   if (done.length > 0) {
     await claim?.commit(
       [...output, { topic: marksTopicOf(name), writes: [{ partition: 0, records: [markRecord(status, done)] }] }],
-      0,
+      undefined,
     );
   }
   return letters.flatMap(({ offset }, index) => {

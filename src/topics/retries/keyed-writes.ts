@@ -66,7 +66,7 @@ export class KeyedWrites {
 
   write(writer: TopicWriter, asked: KeyedRequest): Promise<KeyedReceipt> {
     const { caller, key, path, layout, body } = asked;
-    if (writer.isDryRun) return writer.write(body, layout, undefined, undefined, asked.hold);
+    if (writer.isDryRun) return writer.write(body, layout, { hold: asked.hold });
     const id = hash([caller, key]);
     const identity = { id, request: hash([path, layout], body).toString('base64') };
     const name = id.toString('latin1');
@@ -84,7 +84,7 @@ export class KeyedWrites {
       isPlanned = true;
       return this.#store(plan, identity);
     };
-    const writing = writer.write(asked.body, asked.layout, asked.trace, store, asked.hold);
+    const writing = writer.write(asked.body, asked.layout, { trace: asked.trace, store, hold: asked.hold });
     const failure = await writing.then(
       () => undefined,
       (error: unknown) => error,

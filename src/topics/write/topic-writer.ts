@@ -53,6 +53,14 @@ export interface WritePlan {
 
 export type PlanStore = (plan: WritePlan) => Promise<Receipt>;
 
+export interface WriteCall {
+  readonly trace?: Header | undefined;
+  readonly store?: PlanStore | undefined;
+  readonly hold?: Hold | undefined;
+  /** May be told, before the write ends, that no later one can overtake it any more. */
+  readonly onQueued?: (() => void) | undefined;
+}
+
 export interface WriterContext {
   readonly schemas: SchemaSource;
   readonly bindings: Bindings;
@@ -100,7 +108,7 @@ export class TopicWriter {
   }
 
   /** Checks every record before it stores any. Throws `TopicError`, `JsonSyntaxError` or `LogError`. */
-  async write(body: Buffer, layout: Layout, trace?: Header, store?: PlanStore, hold?: Hold): Promise<Receipt> {
+  async write(body: Buffer, layout: Layout, { trace, store, hold, onQueued }: WriteCall): Promise<Receipt> {
     const dress: Dress | undefined = trace && ((record) => ({ ...record, headers: withTrace(record.headers, trace) }));
     const check = await this.#check(body, layout, this.#setsAside, dress, hold);
     const { binding, ignoredFields } = check;
@@ -137,7 +145,9 @@ export class TopicWriter {
         receipt: ([outcomes]) => ({ accepted, schemaId, ignoredFields, ...placement.settle(outcomes, each) }),
       });
     }
-    const { offsets, records } = placement.settle(await topic.append(placement), each);
+    const appending = topic.append(placement);
+    onQueued?.();
+    const { offsets, records } = placement.settle(await appending, each);
     return { accepted, schemaId, ignoredFields, offsets, records };
   }
 
