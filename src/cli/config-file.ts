@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import { Ajv, type ErrorObject, type SchemaObject } from 'ajv';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import { shapeFault } from '../http/shape-fault.ts';
 import { topicNameFault } from '../log/topic-name.ts';
 import { alertsMistakes } from '../pipeline/alerting/alerts-config.ts';
 import type { ConfigMistake } from '../pipeline/config-mistake.ts';
 import { qualityMistakes } from '../pipeline/quality/rule-config.ts';
 import { type OwnTopics, ownTopicsOf } from '../registry/own-topics.ts';
+import { shapeFault } from '../registry/shape-fault.ts';
 import type { TopicConfig } from '../topics/topic-config.ts';
 import { CONFIG_SCHEMA } from './config-schema.ts';
 import { readText } from './read-text.ts';

@@ -1,8 +1,6 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { pipeline, type Readable } from 'node:stream';
 
-/** Its bytes are unzipped. */
-export type Response = Readable & Pick<IncomingMessage, 'headers'> & { readonly statusCode: number };
+export type Response = IncomingMessage & { readonly statusCode: number };
 
 interface Request {
   readonly method: string;
@@ -23,19 +21,11 @@ export async function exchange(url: URL, request: Request, body?: string | Uint8
   const response = await sendOnce(url, request, body);
   const { location } = response.headers;
   const follows = request.method === 'GET' && REDIRECTS.includes(response.statusCode) && hops < MAX_REDIRECTS;
-  if (!follows || location === undefined) return unzipped(response);
+  if (!follows || location === undefined) return response;
   response.destroy();
   const next = new URL(location, url);
   const { authorization, ...anonymous } = request.headers;
   return exchange(next, next.origin === url.origin ? request : { ...request, headers: anonymous }, body, hops + 1);
-}
-
-function unzipped(response: Response): Response {
-  const { statusCode, headers } = response;
-  if (headers['content-encoding'] !== 'gzip') return response;
-  // An error reaches the reader of the last stream, so the callback has nothing to do.
-  const body = pipeline(response, process.getBuiltinModule('node:zlib').createGunzip(), () => {});
-  return Object.assign(body, { statusCode, headers });
 }
 
 function sendOnce(url: URL, request: Request, body: string | Uint8Array | undefined): Promise<Response> {

@@ -53,7 +53,7 @@ export class HttpClient {
   }
 
   json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
-    const headers = { 'accept-encoding': 'gzip', ...call.headers };
+    const headers = { 'accept-encoding': 'identity', ...call.headers };
     return this.#call(method, path, { ...call, headers }, async (response, url) => {
       const text = await readText(response);
       const json = parseJson(text);

@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http';
 import { Ajv, type SchemaObject } from 'ajv';
 import { MAX_COMMAND_BYTES } from '../registry/command-log.ts';
+import { shapeFault } from '../registry/shape-fault.ts';
 import { mediaTypeOf, readBody } from './body.ts';
 import { Problem } from './problem.ts';
-import { shapeFault } from './shape-fault.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 const ajv = new Ajv({ validateSchema: false, verbose: true });

@@ -1,8 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
-import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { printSchema } from '../../src/avro/print.ts';
@@ -69,16 +67,9 @@ async function clientOf(listener: RequestListener) {
   return new HttpClient({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` });
 }
 
-it('asks for gzip and reads it, in a refusal and a stream too', async () => {
-  const client = await clientOf(({ url, headers }, response) => {
-    const zipped = gzipSync(JSON.stringify({ message: headers['accept-encoding'] }));
-    response.writeHead(url === '/bad' ? 409 : 200, { 'content-encoding': 'gzip' });
-    response.end(url === '/cut' ? zipped.subarray(0, -4) : zipped);
-  });
-  expect(await client.json('GET', '/')).toEqual({ message: 'gzip' });
-  await expect(client.json('GET', '/bad')).rejects.toThrow('409 gzip');
-  expect(await text(client.stream('/'))).toBe('{}');
-  await expect(text(client.stream('/cut'))).rejects.toThrow('cut before its end');
+it('asks for a reply that is not compressed', async () => {
+  const client = await clientOf(({ headers }, response) => response.end(JSON.stringify(headers['accept-encoding'])));
+  expect(await client.json('GET', '/')).toBe('identity');
 });
 
 it('outlives a kept connection that is closed as it is used again', async () => {

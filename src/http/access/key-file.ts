@@ -2,8 +2,8 @@ import { createHash, randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { Ajv } from 'ajv';
 import { type ParseError, parse } from 'jsonc-parser';
+import { shapeFault } from '../../registry/shape-fault.ts';
 import { fileFault } from '../file-fault.ts';
-import { shapeFault } from '../shape-fault.ts';
 import { GRANT } from './access-config.ts';
 
 const KEY_FILE_FORMAT = 1;

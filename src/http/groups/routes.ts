@@ -22,7 +22,7 @@ const TICKET = { type: 'string', minLength: 1, maxLength: 4096 };
 const TIMEOUT = { type: 'integer', minimum: 1000, maximum: 1_800_000 };
 const OFFSETS = {
   type: 'object',
-  propertyNames: { pattern: '^(0|[1-9]\\d{0,8})$' },
+  propertyNames: { pattern: '^(0|[1-9]\\d{0,8})$', description: 'the number of a partition' },
   additionalProperties: { type: 'integer', minimum: 0 },
 };
 const JOIN = objectSchema({ sessionTimeoutMs: TIMEOUT, rebalanceTimeoutMs: TIMEOUT });

@@ -2,7 +2,7 @@ import type { SchemaObject } from 'ajv';
 import { objectSchema } from '../object-schema.ts';
 
 const TEXT = { type: 'string', minLength: 1 };
-const PATH = { type: 'string', pattern: '^[^.]+(\\.[^.]+)*$' };
+const PATH = { type: 'string', pattern: '^[^.]+(\\.[^.]+)*$', description: 'a field, or several joined by dots' };
 const PATHS = { type: 'array', items: PATH, minItems: 1, uniqueItems: true };
 const SCALAR = { type: ['string', 'number', 'boolean', 'null'] };
 

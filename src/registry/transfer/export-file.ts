@@ -1,4 +1,5 @@
 import { Ajv, type SchemaObject } from 'ajv';
+import { shapeFault } from '../shape-fault.ts';
 import type { Snapshot } from './snapshot.ts';
 import { TransferError } from './transfer-error.ts';
 
@@ -62,9 +63,9 @@ export function parseExport(bytes: Uint8Array, name: string): Snapshot {
   if (json?.formatVersion !== FORMAT_VERSION) {
     refuse(`has format version ${JSON.stringify(json?.formatVersion)}, and this Headgate reads ${FORMAT_VERSION}.`);
   }
-  const ajv = new Ajv({ allowUnionTypes: true });
+  const ajv = new Ajv({ allowUnionTypes: true, verbose: true });
   const document: unknown = json;
   return ajv.validate<Snapshot>(SNAPSHOT_SCHEMA, document)
     ? document
-    : refuse(`is damaged: ${ajv.errorsText(ajv.errors, { dataVar: '' })}`);
+    : refuse(`is damaged: ${shapeFault(ajv.errors, 'the file').reason}.`);
 }
