@@ -99,9 +99,7 @@ it('refuses every cut of an export, and another format version', () => {
   for (let end = 0; end < bytes.length; end++)
     expect(() => parseExport(bytes.subarray(0, end), 'f')).toThrow('cut off');
   expect(() => parseExport(Buffer.from(text.replace('Version":1', 'Version":2')), 'f')).toThrow('format version 2');
-  expect(() => parseExport(Buffer.from(text.replace('"id":1,', '')), 'f')).toThrow(
-    "versions/0 must have required property 'id'",
-  );
+  expect(() => parseExport(Buffer.from(text.replace('"id":1,', '')), 'f')).toThrow('versions.0 needs the key "id"');
 });
 
 it.each([true, false])(

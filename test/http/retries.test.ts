@@ -18,7 +18,7 @@ async function uncheckedWrites() {
   onTestFinished(() => log.close());
   await log.ensureTopic('t', { maxBatchBytes: 200 });
   const writer = {
-    write: (body, _layout, _trace, store) =>
+    write: (body, _layout, { store }) =>
       store({
         output: [{ topic: 't', writes: [{ partition: 0, records: textRecords([String(body)]) }] }],
         receipt: ([[{ firstOffset }]]) => ({ firstOffset }),
