@@ -62,17 +62,19 @@ function schemaOf(sample: Order): string {
 export class StagePipeline {
   readonly topics: readonly string[];
   readonly stages: readonly string[];
+  readonly records: number;
   readonly #prefix = `bench-${randomUUID()}`;
   readonly #works: readonly StageWork[];
   /** Record 0 is left out, as it goes ahead to show that the stages are up. */
   readonly #bodies: readonly string[];
   #server: Server | undefined;
 
-  constructor(works: readonly StageWork[]) {
+  constructor(works: readonly StageWork[], records = RECORDS) {
+    this.records = records;
     this.#works = works;
     this.stages = works.map((_, index) => `${this.#prefix}.stage-${index}`);
     this.topics = Array.from({ length: works.length + 1 }, (_, index) => `${this.#prefix}.${index}`);
-    this.#bodies = Array.from({ length: RECORDS / REQUEST_RECORDS }, (_, request) =>
+    this.#bodies = Array.from({ length: records / REQUEST_RECORDS }, (_, request) =>
       JSON.stringify(Array.from({ length: REQUEST_RECORDS }, (_, at) => orderOf(1 + request * REQUEST_RECORDS + at))),
     );
   }
@@ -144,7 +146,7 @@ export class StagePipeline {
   }
 
   async #check(): Promise<void> {
-    const sent = Array.from({ length: RECORDS + 1 }, (_, seq) => orderOf(seq));
+    const sent = Array.from({ length: this.records + 1 }, (_, seq) => orderOf(seq));
     const expected = this.#after(this.#works.length, sent);
     const lines = (await (await this.#read('')).text()).trimEnd().split('\n');
     if (lines.length !== expected.length) throw new Error(`${lines.length} records came out, of ${expected.length}`);

@@ -14,6 +14,8 @@ import {
 } from './stage-pipeline.ts';
 import type { Context, OwnSuite, Verdict } from './suite.ts';
 
+/** Both contenders start cold, so the smaller one is much a test of warming up. */
+const BACKLOGS = [RECORDS, 1_000_000];
 const HEADINGS = ['back end', 'middle step', 'first result s', 'streaming s', 'one by one s', 'time saved'];
 
 /** Each figure has a new server and new topics, and every record that comes out is checked. */
@@ -38,16 +40,18 @@ async function run(context: Context): Promise<Verdict[]> {
   }
 
   console.log('\nstages: filter, drop and rename over a backlog on Kafka, in records/s');
-  const ours = await backlog(await context.brokers(), ourStage);
-  const theirs = await backlog(await context.brokers(), plainLoop);
-  const rate = (seconds: number): string =>
-    Math.round(RECORDS / seconds)
-      .toLocaleString('en-US')
-      .padStart(10);
-  console.log(`headgate, exactly once     ${rate(ours)}`);
-  console.log(`kafkajs loop, at least once${rate(theirs)}`);
-  const ratio = theirs / ours;
-  return [{ work: '`stages`', against: 'kafkajs loop', target: '3x', measured: times(ratio), met: ratio >= 3 }];
+  const printRates = startRows(['backlog', 'exactly once', 'kafkajs loop']);
+  const verdicts: Verdict[] = [];
+  for (const records of BACKLOGS) {
+    const ours = await backlog(await context.brokers(), records, ourStage);
+    const theirs = await backlog(await context.brokers(), records, plainLoop);
+    const cells = [records, records / ours, records / theirs].map((count) => Math.round(count).toLocaleString('en-US'));
+    printRates(cells);
+    const ratio = theirs / ours;
+    const work = `\`stages\`, ${cells[0]} records`;
+    verdicts.push({ work, against: 'kafkajs loop', target: '3x', measured: times(ratio), met: ratio >= 3 });
+  }
+  return verdicts;
 }
 
 /** The seconds to the first result, and to the last. */
@@ -80,8 +84,8 @@ function oneByOne(works: readonly StageWork[], brokers: string | undefined): Pro
 
 type Worker = (pipeline: StagePipeline, brokers: string) => Promise<number>;
 
-function backlog(brokers: string, work: Worker): Promise<number> {
-  const pipeline = new StagePipeline([CLEAN]);
+function backlog(brokers: string, records: number, work: Worker): Promise<number> {
+  const pipeline = new StagePipeline([CLEAN], records);
   return pipeline.use(brokers, async () => {
     await pipeline.order('pause', ...pipeline.stages);
     await pipeline.send();
@@ -94,8 +98,8 @@ function ourStage(pipeline: StagePipeline): Promise<number> {
 }
 
 /** Does the paused stage's work, with the same server as its registry. Its clock starts once it has its first batch. */
-async function plainLoop({ url, topics }: StagePipeline, brokers: string): Promise<number> {
-  const child = new Child(childScript('plain-stage'), [brokers, url, ...topics, String(RECORDS)]);
+async function plainLoop({ url, topics, records }: StagePipeline, brokers: string): Promise<number> {
+  const child = new Child(childScript('plain-stage'), [brokers, url, ...topics, String(records)]);
   try {
     await child.nextMessage();
     return await timed(() => child.ask('go'));

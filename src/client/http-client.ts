@@ -53,8 +53,7 @@ export class HttpClient {
   }
 
   json<Reply>(method: string, path: string, call: Call = {}): Promise<Reply> {
-    const headers = { 'accept-encoding': 'identity', ...call.headers };
-    return this.#call(method, path, { ...call, headers }, async (response, url) => {
+    return this.#call(method, path, call, async (response, url) => {
       const text = await readText(response);
       const json = parseJson(text);
       if (json !== undefined || response.statusCode === 204) return json as Reply;
@@ -132,6 +131,7 @@ export class HttpClient {
     const { type, text: body } = call.content ?? { type: 'application/json', text: JSON.stringify(call.body) };
     const headers = {
       accept: 'application/json',
+      'accept-encoding': 'identity',
       'user-agent': 'headgate',
       ...(body !== undefined && { 'content-type': type, 'content-length': Buffer.byteLength(body) }),
       ...(authorization && { authorization }),
