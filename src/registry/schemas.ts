@@ -11,7 +11,7 @@ const MAX_REFERENCED = 1000;
 const MAX_CACHED = 5000;
 /** Each cache's size, in characters of schema text. */
 const MAX_CACHED_TEXT = 8_000_000;
-const RECENT_DRAFTS = { max: MAX_CACHED / 10, maxSize: MAX_CACHED_TEXT / 4 };
+const RECENT_DRAFTS = { max: MAX_CACHED / 10, maxSize: MAX_CACHED_TEXT / 16 };
 
 /** A schema as a client sent it. The version -1, its own or a reference's, means the latest. */
 export interface Draft extends Annotations {

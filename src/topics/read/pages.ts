@@ -101,9 +101,14 @@ async function* pagesInOrder(
   signal: AbortSignal,
 ): AsyncGenerator<Page> {
   for (const range of ranges) {
-    while (range.next < range.end) {
+    let ahead: Promise<Page> | undefined;
+    for (let isFirst = true; ahead || range.next < range.end; isFirst = false) {
       signal.throwIfAborted();
-      yield await readPage(log, topic, range, signal);
+      const page: Page = await (ahead ?? readPage(log, topic, range, signal));
+      // The next page comes while this one is sent. Many reads want no more than their first.
+      ahead = !isFirst && range.next < range.end ? readPage(log, topic, range, signal) : undefined;
+      ahead?.catch(() => {});
+      yield page;
     }
   }
 }
