@@ -53,6 +53,10 @@ async function inGit() {
   return `git+${pathToFileURL(project)}`;
 }
 
+it('builds a command that can be run, as npx sets its mode only the first time', async () => {
+  expect(await run(ROOT, join(ROOT, 'dist/cli/main.js'), ['--version'])).toMatch(/^\d+\.\d+\.\d+/);
+});
+
 it("has the examples' types as the schemas give them", async () => {
   expect(await runIn(ROOT, ['types', '--output', 'examples/schemas.ts', '--check'])).toMatchObject({ status: 0 });
 });
