@@ -27,10 +27,14 @@ export async function loadConfig(file: string): Promise<Settings> {
     merge: true,
     stringKeys: true,
   });
-  const errorAt = (offset: number, reason: string): Error => {
+  const placeAt = (offset: number): string => {
     const { line, col } = lineCounter.linePos(offset);
+    return `${file}:${line}:${col}`;
+  };
+  const errorAt = (offset: number, reason: string): Error => {
+    const { line } = lineCounter.linePos(offset);
     const hint = text.split('\n')[line - 1]?.includes('\u00a0') ? ' (this line has a no-break space; retype it)' : '';
-    return new Error(`${file}:${line}:${col}: ${reason}${hint}`);
+    return new Error(`${placeAt(offset)}: ${reason}${hint}`);
   };
   const errorOf = ({ keys, reason }: ConfigMistake): Error => errorAt(offsetOf(document, keys), reason);
 
@@ -64,10 +68,7 @@ export async function loadConfig(file: string): Promise<Settings> {
     ...qualityMistakes(config.quality ?? {}, stages),
   ];
   if (mistake) throw errorOf(mistake);
-  const placeOf = (keys: readonly string[]): string => {
-    const { line, col } = lineCounter.linePos(offsetOf(document, keys));
-    return `${file}:${line}:${col}`;
-  };
+  const placeOf = (keys: readonly string[]): string => placeAt(offsetOf(document, keys));
   const quality = Object.entries(config.quality ?? {}).map(([name, rule]) => [
     name,
     { ...rule, place: placeOf(['quality', name, rule.mean ? 'mean' : 'nullShare']) },

@@ -9,13 +9,17 @@ export function sendText(response: ServerResponse, status: number, contentType: 
   if (response.writableLength > 0) Allowance.of(response.req)?.watchReader();
 }
 
+export function setFailureHeaders(response: ServerResponse, status: number): void {
+  identify(response);
+  if (status === 503) response.setHeader('Retry-After', '1');
+}
+
 /** Sends an error. A reply that has begun is cut off instead, so that its reader cannot take it for complete. */
 export function sendFailure(response: ServerResponse, status: number, contentType: string, body: object): void {
   if (response.headersSent) {
     response.destroy();
     return;
   }
-  identify(response);
-  if (status === 503) response.setHeader('Retry-After', '1');
+  setFailureHeaders(response, status);
   sendText(response, status, contentType, JSON.stringify(body));
 }

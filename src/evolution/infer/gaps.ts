@@ -3,6 +3,7 @@ import { EncoderCompiler } from '../../avro/encode/compile.ts';
 import { encodeJson, type ValueError } from '../../avro/encode/document.ts';
 import { keyOwners } from '../../avro/encode/object-shape.ts';
 import type { Outline } from '../../avro/encode/outline.ts';
+import { memoized } from '../../avro/memoized.ts';
 import {
   type ArraySchema,
   branchesOf,
@@ -32,6 +33,11 @@ export interface Misfits {
 
 const NULL: Outline = { json: Buffer.from('null') };
 
+const fieldsByKey = memoized(
+  ({ fields }: RecordSchema): ReadonlyMap<string, Field> =>
+    new Map(keyOwners(fields).map(([key, owner]) => [key, fields[owner]])),
+);
+
 /** What a schema lacks to take the samples. It is kept by type, so all uses of a named type add up. */
 export class Gaps {
   readonly misfits = new Map<Slot, Misfits>();
@@ -39,7 +45,6 @@ export class Gaps {
   readonly symbols = new Map<EnumSchema, { readonly spot: Spot; readonly added: Set<string> }>();
   readonly #schema: Schema;
   readonly #compiler = new EncoderCompiler({});
-  readonly #fieldsByKey = new Map<RecordSchema, ReadonlyMap<string, Field>>();
 
   constructor(schema: Schema) {
     this.#schema = schema;
@@ -101,24 +106,16 @@ export class Gaps {
     let closest: RecordSchema | undefined;
     let most = branches.some(({ type }) => type === 'map') ? 0 : -1;
     for (const record of branches.filter((branch) => branch.type === 'record')) {
-      const known = [...members.keys()].filter((key) => this.#fieldsOf(record).has(key)).length;
+      const known = [...members.keys()].filter((key) => fieldsByKey(record).has(key)).length;
       if (known > most) [closest, most] = [record, known];
     }
     return closest;
   }
 
-  #fieldsOf(record: RecordSchema): ReadonlyMap<string, Field> {
-    const fields =
-      this.#fieldsByKey.get(record) ??
-      new Map(keyOwners(record.fields).map(([key, owner]) => [key, record.fields[owner]]));
-    this.#fieldsByKey.set(record, fields);
-    return fields;
-  }
-
   #enterRecord(record: RecordSchema, members: ReadonlyMap<string, Outline>, spot: Spot): void {
     const absent = new Set(record.fields.filter((field) => field.default === undefined));
     for (const [key, value] of members) {
-      const field = this.#fieldsOf(record).get(key);
+      const field = fieldsByKey(record).get(key);
       if (field) {
         absent.delete(field);
         this.#visit(field, field.schema, value, memberSpot(spot, record.name, key));

@@ -7,7 +7,7 @@ import { Capacity } from './capacity.ts';
 import { DEFAULT_LIMITS, type LimitsConfig } from './limits-config.ts';
 import { type Meter, Meters } from './meters.ts';
 
-/** Every route that takes records, in any case of letters, as Express matches them. */
+/** Every route that takes records. */
 const WRITE_URL =
   /^(?:\/v1|\/v3\/clusters\/[^/]+)\/topics\/([^/]+)\/records(?::batch)?\/?$|^\/topics\/([^/]+)(?:\/partitions\/[^/]+)?\/?$/i;
 const UNMETERED = ['/healthz', '/readyz', '/metrics'];

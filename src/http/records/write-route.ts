@@ -33,10 +33,8 @@ export function writeRoute(topics: Topics, keyedWrites: KeyedWrites): FastRoute 
   return {
     method: 'POST',
     path: '/v1/topics/:topic/records',
-    serve: (request, response, { topic }) => {
-      const { url = '' } = request;
-      return serve(keyedWrites, writers.get(url) ?? writers.memo(url, { context: topic }), request, response);
-    },
+    serve: (request, response, { topic }) =>
+      serve(keyedWrites, writers.memo(request.url ?? '', { context: topic }), request, response),
     fail: sendProblem,
   };
 }

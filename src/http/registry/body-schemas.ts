@@ -1,4 +1,5 @@
 import type { SchemaObject } from 'ajv';
+import { objectSchema } from '../../pipeline/object-schema.ts';
 import { RULE_MODES, RULE_PHASES } from '../../registry/rule-set.ts';
 
 // JSON Schemas of request bodies. Clients send null for what they leave out, and unknown members are dropped.
@@ -16,17 +17,15 @@ function mapOf(values: SchemaObject): SchemaObject {
   return { type: ['object', 'null'], additionalProperties: values };
 }
 
-function object(properties: Record<string, SchemaObject>, required: string[] = []): SchemaObject {
-  return { type: 'object', properties, required, additionalProperties: false };
-}
-
 function orNull(schema: SchemaObject): SchemaObject {
   return { ...schema, type: [schema.type, 'null'] };
 }
 
-const metadata = orNull(object({ tags: mapOf(listOf(string)), properties: mapOf(string), sensitive: listOf(string) }));
+const metadata = orNull(
+  objectSchema({ tags: mapOf(listOf(string)), properties: mapOf(string), sensitive: listOf(string) }),
+);
 
-const rule = object({
+const rule = objectSchema({
   name: text,
   doc: text,
   kind: { enum: ['TRANSFORM', 'CONDITION', '', null] },
@@ -41,16 +40,16 @@ const rule = object({
 });
 
 const ruleSet = orNull(
-  object({ ...Object.fromEntries(RULE_PHASES.map((phase) => [phase, listOf(rule)])), enableAt: text }),
+  objectSchema({ ...Object.fromEntries(RULE_PHASES.map((phase) => [phase, listOf(rule)])), enableAt: text }),
 );
 
-export const SCHEMA_BODY = object({
+export const SCHEMA_BODY = objectSchema({
   schema: text,
   schemaType: text,
   id: integer,
   version: integer,
   references: listOf(
-    object({ name: string, subject: string, version: { type: 'integer' } }, ['name', 'subject', 'version']),
+    objectSchema({ name: string, subject: string, version: { type: 'integer' } }, 'name', 'subject', 'version'),
   ),
   metadata,
   ruleSet,
@@ -58,7 +57,7 @@ export const SCHEMA_BODY = object({
   schemaTagsToRemove: listOf({}),
 });
 
-export const CONFIG_BODY = object({
+export const CONFIG_BODY = objectSchema({
   compatibility: text,
   alias: text,
   aliasForDeks: text,
@@ -74,4 +73,4 @@ export const CONFIG_BODY = object({
   overrideRuleSet: ruleSet,
 });
 
-export const MODE_BODY = object({ mode: string }, ['mode']);
+export const MODE_BODY = objectSchema({ mode: string }, 'mode');

@@ -1,6 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { sendText } from '../reply.ts';
-import { identify } from '../telemetry/request-context.ts';
+import { sendText, setFailureHeaders } from '../reply.ts';
 
 /** What became of a request's records. It is sent as it is whatever the status. */
 export interface Reply {
@@ -9,7 +8,6 @@ export interface Reply {
 }
 
 export function sendReply(response: ServerResponse, type: string, { status, json }: Reply): void {
-  if (status >= 400) identify(response);
-  if (status === 503) response.setHeader('Retry-After', '1');
+  if (status >= 400) setFailureHeaders(response, status);
   sendText(response, status, type, json);
 }

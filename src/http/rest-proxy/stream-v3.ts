@@ -4,7 +4,7 @@ import { outline } from '../../avro/encode/outline.ts';
 import { watchForLapse } from '../access/lapse.ts';
 import { bodyChunks, MAX_BODY_BYTES } from '../body.ts';
 import { Allowance } from '../limits/allowance.ts';
-import { identify } from '../telemetry/request-context.ts';
+import { setFailureHeaders } from '../reply.ts';
 import { Members, RECORD_BYTES } from './members.ts';
 import { ObjectSplitter } from './object-splitter.ts';
 import { failure, type Receipt, V3_LEVELS, V3_RECORD, type V3Producer, type V3Record } from './produce-v3.ts';
@@ -98,8 +98,8 @@ export async function streamV3(
       const { receipts } = await producer.send(records);
       // The status waits for the first records, so that an outage is a 503.
       if (!response.headersSent && (await receipts).every(({ error_code }) => error_code === CODE.retriable)) {
-        identify(response);
-        response.setHeader('Retry-After', '1').setHeader('Connection', 'close');
+        setFailureHeaders(response, 503);
+        response.setHeader('Connection', 'close');
         begin(503);
         await write(await receipts);
         break;

@@ -1,4 +1,4 @@
-import { Fault } from '../../topics/cel/exact.ts';
+import { faultIn } from '../../topics/cel/exact.ts';
 import type { StepConfig } from '../stage-config.ts';
 import { compileStep, isDeclarative } from './declarative.ts';
 
@@ -21,11 +21,5 @@ export function stepFault(step: StepConfig): string | undefined {
     return 'a number this large is rounded by YAML; put it in quotes';
   if ('mask' in step)
     return 'keyEnv' in step.mask && 'with' in step.mask ? 'mask takes keyEnv or with, not both' : undefined;
-  try {
-    compileStep(step);
-    return undefined;
-  } catch (thrown) {
-    if (thrown instanceof Fault) return thrown.message;
-    throw thrown;
-  }
+  return faultIn(() => compileStep(step));
 }

@@ -11,6 +11,17 @@ export function fail(message: string): never {
   throw new Fault(message);
 }
 
+/** The message of the `Fault` that `work` throws, if it throws one. */
+export function faultIn(work: () => unknown): string | undefined {
+  try {
+    work();
+    return undefined;
+  } catch (thrown) {
+    if (thrown instanceof Fault) return thrown.message;
+    throw thrown;
+  }
+}
+
 const MAX_EXPONENT = 1000;
 /** For a quotient that has no end. No decimal type takes so many, so it is refused as inexact and not rounded. */
 const ENDLESS_PLACES = 100;

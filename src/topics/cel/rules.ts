@@ -2,7 +2,7 @@ import { pointerSegment } from '../../avro/encode/report.ts';
 import { excerpt } from '../../avro/excerpt.ts';
 import type { TopicRule } from '../topic-config.ts';
 import { RecordRefusal } from '../write/record-error.ts';
-import { Fault } from './exact.ts';
+import { Fault, faultIn } from './exact.ts';
 import { Expression, type Surroundings } from './expression.ts';
 import type { Datum } from './row.ts';
 import { truth } from './values.ts';
@@ -33,11 +33,5 @@ export function compileRule(given: TopicRule): RuleCheck {
 }
 
 export function ruleFault(rule: TopicRule): string | undefined {
-  try {
-    compileRule(rule);
-    return undefined;
-  } catch (thrown) {
-    if (thrown instanceof Fault) return thrown.message;
-    throw thrown;
-  }
+  return faultIn(() => compileRule(rule));
 }
